@@ -1,0 +1,1 @@
+"""Measurements, side by side with peers. Run each as `python -m benchmarks.NAME`."""

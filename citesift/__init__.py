@@ -1,0 +1,1 @@
+"""Settings, addresses, the Celery app and the command line."""

@@ -1,0 +1,5 @@
+import sys
+
+from citesift.commands.main import main
+
+sys.exit(main())

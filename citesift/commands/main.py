@@ -1,0 +1,53 @@
+"""Parse the command line and run one command."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from reviews.errors import Refusal
+
+# Each name is a module here, with `add_arguments(parser)` and `run(arguments)`.
+COMMANDS = {
+    "serve": "run the web server, and a worker unless REDIS_URL is set",
+    "worker": "run a background worker",
+    "adduser": "make an account and print an API token",
+    "convert": "convert a bibliographic file",
+    "dedupe": "find the duplicates in a file",
+    "evaluate": "measure the forest on a labelled file",
+    "clusters": "build Brown word clusters from a corpus",
+    "simulate": "replay the screening of a labelled file",
+    "prior": "learn the ranker's prior from labelled reviews",
+    "library": "fill and search the article library",
+}
+
+
+def add_data_dir(parser: argparse.ArgumentParser) -> None:
+    default = os.environ.get("CITESIFT_DATA_DIR", "data")
+    parser.add_argument("--data-dir", type=Path, default=default, help="where everything is kept (default: %(default)s)")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(prog="citesift", description="Screen citations for systematic reviews.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        if words[:1] == [name]:
+            module = import_module(f"citesift.commands.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    arguments = parser.parse_args(words)
+    try:
+        arguments.run(arguments)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (Refusal, OSError) as error:
+        print(f"citesift: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

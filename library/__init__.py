@@ -1,0 +1,1 @@
+"""The installation's article library, and searches that feed reviews."""

@@ -1,0 +1,1 @@
+"""The library's store, index and retrieval methods. Imports no Django."""

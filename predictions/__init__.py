@@ -1,0 +1,1 @@
+"""Model runs, rankings and stopping."""

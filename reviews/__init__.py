@@ -1,0 +1,1 @@
+"""Accounts, reviews, members, records, imports and background jobs."""

@@ -1,0 +1,1 @@
+"""Query languages and the full-text index. Imports no Django."""

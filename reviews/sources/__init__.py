@@ -1,0 +1,1 @@
+"""Clients of outside bibliographic services. Imports no Django."""

@@ -1,0 +1,1 @@
+"""Stages, votes, outcomes, blinding, the workspace, reports and export."""

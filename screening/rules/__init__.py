@@ -1,0 +1,1 @@
+"""The screening rules as plain functions. Imports no Django."""
