@@ -6,9 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
+from pathlib import Path
 
 import numpy as np
 
+from predictions.engine.spelling import identifier, mesh_descriptor, own_keys, reference_keys
+from predictions.engine.store import load_folder, save_folder
 from reviews.formats.citation import Citation
 
 _WORD = re.compile(r"[^\W_]+")
@@ -24,17 +27,22 @@ def _values(values: Iterable[str]) -> list[str]:
     return [value.lower() for value in values if value]
 
 
+def _descriptors(headings: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(mesh_descriptor, headings))))
+
+
 FIELDS: dict[str, Callable[[Citation], list[str]]] = {
     "title": lambda citation: words(citation.title),
     "abstract": lambda citation: words(citation.abstract),
-    "mesh": lambda citation: _values(citation.mesh),
-    "keywords": lambda citation: _values(citation.keywords),
+    "mesh": lambda citation: _descriptors(citation.mesh),
+    # RIS has no tag for MeSH, so Ovid and EndNote put the headings among the keywords.
+    "keywords": lambda citation: _descriptors(citation.keywords),
     "publication_types": lambda citation: _values(citation.publication_types),
     "authors": lambda citation: _values(citation.authors),
     "journal": lambda citation: _values([citation.journal]),
-    "identifiers": lambda citation: _values([citation.openalex_id, citation.doi, citation.pmid]),
-    "references": lambda citation: _values(citation.references),
-    "cited_by": lambda citation: _values(citation.cited_by),
+    "identifiers": own_keys,
+    "references": lambda citation: [key for cited in citation.references for key in reference_keys(cited)],
+    "cited_by": lambda citation: [identifier(citing) for citing in citation.cited_by if citing],
 }
 
 
@@ -44,6 +52,10 @@ class Field:
 
     terms: np.ndarray
     offsets: np.ndarray
+
+    def rows(self) -> np.ndarray:
+        """The record of each term."""
+        return np.repeat(np.arange(len(self.offsets) - 1, dtype=np.int32), np.diff(self.offsets))
 
 
 @dataclass(frozen=True)
@@ -69,3 +81,16 @@ def build_corpus(citations: Iterable[Citation]) -> Corpus:
             offsets[name].append(len(terms[name]))
     fields = {name: Field(np.asarray(terms[name]), np.asarray(offsets[name])) for name in FIELDS}
     return Corpus(list(numbers), fields, np.asarray(years))
+
+
+def save_corpus(corpus: Corpus, folder: Path) -> None:
+    arrays = {"years": corpus.years}
+    for name, field in corpus.fields.items():
+        arrays |= {f"{name}.terms": field.terms, f"{name}.offsets": field.offsets}
+    save_folder(folder, arrays, {"vocabulary": list(corpus.vocabulary)})
+
+
+def load_corpus(folder: Path) -> Corpus:
+    arrays, details = load_folder(folder)
+    fields = {name: Field(arrays[f"{name}.terms"], arrays[f"{name}.offsets"]) for name in FIELDS}
+    return Corpus(details["vocabulary"], fields, arrays["years"])

@@ -1,0 +1,225 @@
+"""The forest's binary features (Khabsa et al. 2016, section 4): a record has a feature, or it has not."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from predictions.engine.corpus import Corpus
+from predictions.engine.groups import DEFAULT, FeatureSet
+from predictions.engine.store import load_folder, save_folder
+
+# The stop words of Lucene's standard analyser, which the paper uses.
+STOP_WORDS = frozenset(
+    "a an and are as at be but by for if in into is it no not of on or such that the their then there these they "  # noqa: SIM905
+    "this to was will with".split()
+)
+PREFIX_LENGTHS = (12, 16)
+TEXT_FIELDS = ("title", "abstract")
+
+
+@dataclass(frozen=True)
+class Features:
+    matrix: sparse.csc_array
+    """Records by features, true where the record has the feature."""
+    kinds: dict[str, int]
+    """How many columns each kind of feature has, in the order of the columns."""
+    terms: np.ndarray
+    """For each column, its one or two places in `vocabulary`; the second is -1 unless it is a pair of words."""
+    vocabulary: Sequence[str]
+
+    def __len__(self) -> int:
+        return self.matrix.shape[0]
+
+    def columns_of(self, kind: str) -> range:
+        start = 0
+        for name, size in self.kinds.items():
+            if name == kind:
+                return range(start, start + size)
+            start += size
+        return range(0)
+
+    def describe(self, column: int) -> tuple[str, str]:
+        """A column's kind and text, such as `("title", "double blind")`."""
+        kind = next(kind for kind in self.kinds if column in self.columns_of(kind))
+        return kind, " ".join(self.vocabulary[term] for term in self.terms[column] if term >= 0)
+
+
+@dataclass(frozen=True)
+class _Occurrences:
+    """Record `rows[i]` has `names[first[i]]`, followed by `names[second[i]]` where features are pairs."""
+
+    kind: str
+    names: Sequence[str]
+    rows: np.ndarray
+    first: np.ndarray
+    second: np.ndarray | None = None
+
+
+def build_features(
+    corpus: Corpus, feature_set: FeatureSet = DEFAULT, clusters: Mapping[str, str] | None = None
+) -> Features:
+    """`clusters` gives words their Brown codes. Without it, the two cluster groups are empty."""
+    fewest = 1 if feature_set.as_published else 2
+    kinds: dict[str, int] = {}
+    vocabulary: list[str] = []
+    rows, sizes, terms = [np.empty(0, np.int32)], [np.zeros(1, np.int64)], [np.empty((0, 2), np.int32)]
+    for group in feature_set.groups:
+        for found in _READERS[group](corpus, clusters or {}):
+            block_rows, block_sizes, block_terms = _columns(found, len(corpus), fewest)
+            used, places = _renumber(block_terms[block_terms >= 0], len(found.names))
+            block_terms[block_terms >= 0] = places + len(vocabulary)
+            vocabulary.extend(map(found.names.__getitem__, used.tolist()))
+            kinds[found.kind] = len(block_sizes)
+            rows.append(block_rows)
+            sizes.append(block_sizes)
+            terms.append(block_terms)
+    matrix = _binary_matrix(np.concatenate(rows), np.concatenate(sizes).cumsum(), len(corpus))
+    return Features(matrix, kinds, np.concatenate(terms), vocabulary)
+
+
+def save_features(features: Features, folder: Path) -> None:
+    arrays = {"rows": features.matrix.indices, "offsets": features.matrix.indptr, "terms": features.terms}
+    save_folder(folder, arrays, {"records": len(features), "kinds": features.kinds, "vocabulary": features.vocabulary})
+
+
+def load_features(folder: Path) -> Features:
+    arrays, details = load_folder(folder)
+    matrix = _binary_matrix(arrays["rows"], arrays["offsets"], details["records"])
+    return Features(matrix, details["kinds"], arrays["terms"], details["vocabulary"])
+
+
+def _binary_matrix(rows: np.ndarray, offsets: np.ndarray, records: int) -> sparse.csc_array:
+    return sparse.csc_array(
+        (np.ones(len(rows), bool), rows, offsets.astype(np.int32, copy=False)), shape=(records, len(offsets) - 1)
+    )
+
+
+def _renumber(numbers: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
+    """What `np.unique(numbers, return_inverse=True)` gives, without its sort."""
+    present = np.zeros(limit, bool)
+    present[numbers] = True
+    return np.flatnonzero(present), (present.cumsum(dtype=np.int32) - 1)[numbers]
+
+
+def _columns(found: _Occurrences, records: int, fewest: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows, size and terms of each feature that `fewest` records or more have, by one sort of packed integers."""
+    if found.second is None:
+        cells = found.first.astype(np.int64)
+    else:
+        used, places = _renumber(np.concatenate([found.first, found.second]), len(found.names))
+        cells = places[: len(found.rows)].astype(np.int64) * len(used) + places[len(found.rows) :]
+    row_bits = records.bit_length()
+    cells <<= row_bits
+    cells |= found.rows
+    cells.sort()
+    cells = cells[_starts_run(cells)]
+    rows = (cells & ((1 << row_bits) - 1)).astype(np.int32)
+    cells >>= row_bits
+    starts = np.flatnonzero(_starts_run(cells))
+    sizes = np.diff(starts, append=len(cells))
+    common = sizes >= fewest
+    keys = cells[starts[common]]
+    terms = np.full((len(keys), 2), -1, np.int32)
+    if found.second is None:
+        terms[:, 0] = keys
+    elif len(keys):
+        terms[:, 0], terms[:, 1] = used[keys // len(used)], used[keys % len(used)]
+    return rows[np.repeat(common, sizes)], sizes[common], terms
+
+
+def _starts_run(values: np.ndarray) -> np.ndarray:
+    starts = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=starts[1:])
+    return starts
+
+
+def _field(corpus: Corpus, name: str) -> _Occurrences:
+    return _Occurrences(name, corpus.vocabulary, corpus.fields[name].rows(), corpus.fields[name].terms)
+
+
+def _text(corpus: Corpus) -> Iterator[_Occurrences]:
+    is_stop_word = np.fromiter(map(STOP_WORDS.__contains__, corpus.vocabulary), bool, len(corpus.vocabulary))
+    for name in TEXT_FIELDS:
+        field = corpus.fields[name]
+        kept = ~is_stop_word[field.terms]
+        yield _Occurrences(name, corpus.vocabulary, field.rows()[kept], field.terms[kept])
+
+
+def _unigrams(corpus: Corpus, clusters: Mapping[str, str]) -> Iterator[_Occurrences]:
+    return _text(corpus)
+
+
+def _bigrams(corpus: Corpus, clusters: Mapping[str, str]) -> Iterator[_Occurrences]:
+    for text in _text(corpus):
+        joined = text.rows[:-1] == text.rows[1:]
+        first, second = text.first[:-1][joined], text.first[1:][joined]
+        yield _Occurrences(f"{text.kind}_pair", text.names, text.rows[1:][joined], first, second)
+
+
+def _mesh(corpus: Corpus, clusters: Mapping[str, str]) -> Iterator[_Occurrences]:
+    # One database's MeSH headings are another's keywords.
+    mesh, keywords = _field(corpus, "mesh"), _field(corpus, "keywords")
+    yield _Occurrences("mesh", mesh.names, np.r_[mesh.rows, keywords.rows], np.r_[mesh.first, keywords.first])
+    yield _field(corpus, "publication_types")
+
+
+def _citations(corpus: Corpus, clusters: Mapping[str, str]) -> Iterator[_Occurrences]:
+    """One feature for each citing article (section 4.2), be it known from outside or another record of the review."""
+    outside, own, references = (_field(corpus, name) for name in ("cited_by", "identifiers", "references"))
+    shape = (len(corpus), len(corpus.vocabulary))
+    is_named = sparse.csr_array((np.ones(len(own.rows), bool), (own.rows, own.first)), shape)
+    cites = sparse.csr_array((np.ones(len(references.rows), bool), (references.rows, references.first)), shape)
+    cited, citing = (is_named @ cites.T).nonzero()
+    # A citing record goes by its first identifier, as it would among the citations from outside.
+    names = [*corpus.vocabulary, *(f"record {row}" for row in range(len(corpus)))]
+    name_of = np.arange(len(corpus)) + len(corpus.vocabulary)
+    is_first = _starts_run(own.rows)
+    name_of[own.rows[is_first]] = own.first[is_first]
+    yield _Occurrences("cited_by", names, np.r_[outside.rows, cited], np.r_[outside.first, name_of[citing]])
+
+
+def _references(corpus: Corpus, clusters: Mapping[str, str]) -> Iterator[_Occurrences]:
+    # A record counts as citing itself, which joins it to the records that cite it.
+    cited, own = _field(corpus, "references"), _field(corpus, "identifiers")
+    yield _Occurrences("references", cited.names, np.r_[cited.rows, own.rows], np.r_[cited.first, own.first])
+
+
+def _coded(corpus: Corpus, clusters: Mapping[str, str], kind: str, length: int | None) -> _Occurrences:
+    """The first `length` bits of each word's code, named by the first words of the clusters that share them."""
+    members: dict[str, list[str]] = {}
+    for word, code in clusters.items():
+        members.setdefault(code[:length], []).append(word)
+    number_of = {word: number for number, group in enumerate(members.values()) for word in group}
+    numbers = np.array([number_of.get(word, -1) for word in corpus.vocabulary], np.int32)
+    texts = list(_text(corpus))
+    rows, codes = np.concatenate([t.rows for t in texts]), numbers[np.concatenate([t.first for t in texts])]
+    return _Occurrences(kind, [", ".join(group[:3]) for group in members.values()], rows[codes >= 0], codes[codes >= 0])
+
+
+def _clusters(corpus: Corpus, clusters: Mapping[str, str]) -> Iterator[_Occurrences]:
+    yield _coded(corpus, clusters, "cluster", None)
+
+
+def _prefixes(corpus: Corpus, clusters: Mapping[str, str]) -> Iterator[_Occurrences]:
+    for length in PREFIX_LENGTHS:
+        yield _coded(corpus, clusters, f"prefix_{length}", length)
+
+
+def _details(corpus: Corpus, clusters: Mapping[str, str]) -> Iterator[_Occurrences]:
+    yield _field(corpus, "authors")
+    yield _field(corpus, "journal")
+
+
+_READERS: dict[str, Callable[[Corpus, Mapping[str, str]], Iterator[_Occurrences]]] = {
+    "unigrams": _unigrams,
+    "bigrams": _bigrams,
+    "mesh": _mesh,
+    "citations": _citations,
+    "references": _references,
+    "clusters": _clusters,
+    "prefixes": _prefixes,
+    "details": _details,
+}

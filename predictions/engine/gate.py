@@ -1,0 +1,37 @@
+"""When the forest is good enough for its suggestions to be shown (Khabsa et al. 2016, section 6.2)."""
+
+import math
+
+FEWEST_LABELS = 50
+FEWEST_OF_EACH = 5
+LOWEST_AUC = 0.7
+
+
+def labels_needed(includes: int, excludes: int) -> str | None:
+    """What must still be screened before a forest is worth training, as a sentence; None when there is enough."""
+    short = {"include": FEWEST_OF_EACH - includes, "exclude": FEWEST_OF_EACH - excludes}
+    by_class = " and ".join(_more(count, name) for name, count in short.items() if count > 0)
+    in_all = FEWEST_LABELS - includes - excludes
+    if in_all > sum(max(count, 0) for count in short.values()):
+        among = f", with at least {by_class}" if by_class else ""
+        return f"Suggestions need {_more(in_all, 'decision')}{among}."
+    return f"Suggestions need {by_class}." if by_class else None
+
+
+def still_needed(includes: int, excludes: int, auc: float | None) -> str | None:
+    """Why there are no suggestions yet; None when they may be shown. `auc` is None until a forest has been trained."""
+    if sentence := labels_needed(includes, excludes):
+        return sentence
+    if auc is None:
+        return "There are enough decisions. Suggestions appear once the model has been checked against them."
+    if auc < LOWEST_AUC:
+        # Rounded down, so that a near miss never reads as the score needed.
+        return (
+            "The model cannot yet tell your includes from your excludes well enough to make suggestions "
+            f"(its AUC is {math.floor(auc * 100) / 100:.2f}, and {LOWEST_AUC:.2f} is needed). Keep screening."
+        )
+    return None
+
+
+def _more(count: int, noun: str) -> str:
+    return f"{count} more {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,56 @@
+"""Read a file of records whose decisions are known, for measuring models on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from reviews.formats.reading import read_citations
+
+from predictions.engine.corpus import Corpus, build_corpus
+from reviews.errors import Refusal
+from reviews.formats.citation import Citation
+
+# A Maybe advances a record, so it is learned as an include.
+_INCLUDES = {"1", "1.0", "1,0", "true", "yes", "y", "include", "included", "relevant", "maybe"}
+_EXCLUDES = {"0", "0.0", "0,0", "false", "no", "n", "exclude", "excluded", "irrelevant", "not relevant"}
+
+
+@dataclass(frozen=True)
+class Labelled:
+    corpus: Corpus
+    labels: np.ndarray
+    """For each row of the file, true for an include."""
+
+
+def read_labelled(path: Path, column: str) -> Labelled:
+    citations = list(read_citations(path))
+    labels = read_labels(citations, column)
+    return Labelled(build_corpus(citations), labels)
+
+
+def read_labels(citations: Sequence[Citation], column: str) -> np.ndarray:
+    name = _find_column(citations, column)
+    values = [" ".join(citation.extra.get(name, [])).strip() for citation in citations]
+    known = _INCLUDES | _EXCLUDES
+    if unclear := [row for row, value in enumerate(values) if value.lower() not in known]:
+        found = f"“{values[unclear[0]][:40]}”" if values[unclear[0]] else "nothing"
+        raise Refusal(
+            f"Row {unclear[0]} has {found} in the column “{name}” ({len(unclear):,} of {len(values):,} rows have no "
+            "clear label). Every row needs 1 or 0, yes or no, or include or exclude."
+        )
+    labels = np.array([value.lower() in _INCLUDES for value in values])
+    if labels.all() or not labels.any():
+        raise Refusal(
+            f"The column “{name}” has no {'excluded' if labels.all() else 'included'} record; both are needed."
+        )
+    return labels
+
+
+def _find_column(citations: Sequence[Citation], column: str) -> str:
+    names = list(dict.fromkeys(name for citation in citations for name in citation.extra))
+    alike = [name for name in names if name.strip().casefold() == column.strip().casefold()]
+    if not alike:
+        others = f" These could be label columns: {', '.join(names[:20])}." if names else ""
+        raise Refusal(f"The file has no labels in a column named “{column}”.{others}")
+    return column if column in alike else alike[0]

@@ -1,0 +1,51 @@
+"""How good a forest's suggestions are, and how sure those figures are."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+_Z = 1.959964  # for 95% intervals
+
+
+@dataclass(frozen=True)
+class Quality:
+    recall: float
+    wss: float
+    """Work saved over sampling (Cohen et al. 2006): the share suggested for exclusion, less the recall lost."""
+    auc: float
+    recall_low: float
+    recall_high: float
+    auc_low: float
+    auc_high: float
+
+
+def measure(labels: np.ndarray, probabilities: np.ndarray, threshold: float) -> Quality:
+    """`labels` must hold both classes."""
+    includes, excludes = probabilities[labels], np.sort(probabilities[~labels])
+    recall = float(np.mean(includes >= threshold))
+    wss = float(np.mean(probabilities < threshold)) - (1 - recall)
+    # An include beats the excludes below it, and half of those that it ties with.
+    beaten = np.searchsorted(excludes, includes, "left") + np.searchsorted(excludes, includes, "right")
+    auc = float(beaten.mean() / (2 * len(excludes)))
+    return Quality(recall, wss, auc, *_wilson(recall, len(includes)), *_auc_interval(auc, len(includes), len(excludes)))
+
+
+def _wilson(share: float, count: int) -> tuple[float, float]:
+    """Wilson's (1927) score interval, which stays honest at a share of 100%."""
+    centre = share + _Z**2 / (2 * count)
+    spread = _Z * math.sqrt(share * (1 - share) / count + _Z**2 / (4 * count**2))
+    scale = 1 + _Z**2 / count
+    return max(0.0, (centre - spread) / scale), min(1.0, (centre + spread) / scale)
+
+
+def _auc_interval(auc: float, includes: int, excludes: int) -> tuple[float, float]:
+    """Every AUC that is within 1.96 of its own standard errors (Hanley and McNeil 1982) of the one observed."""
+    true = np.r_[np.linspace(0, 1, 1001), auc]
+    variance = (
+        true * (1 - true)
+        + (includes - 1) * (true / (2 - true) - true**2)
+        + (excludes - 1) * (2 * true**2 / (1 + true) - true**2)
+    ) / (includes * excludes)
+    plausible = np.r_[true[(true - auc) ** 2 <= _Z**2 * variance], auc]
+    return float(plausible.min()), float(plausible.max())
