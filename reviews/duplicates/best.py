@@ -1,0 +1,61 @@
+"""Make one record from several copies of a publication."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
+
+from reviews.duplicates.keys import key_of
+from reviews.formats.citation import Citation
+
+_JOINED_LISTS = ("mesh", "keywords", "publication_types", "links", "cited_by")
+_AGREED_VALUES = ("year", "volume", "issue", "doi", "pmid", "openalex_id", "language")
+
+
+def best_of(citations: Sequence[Citation]) -> Citation:
+    """The best of each field. Among equals the earliest citation wins, so a record changes only to improve."""
+    best = deepcopy(citations[0])
+    for name in _AGREED_VALUES:
+        if values := Counter(value for citation in citations if (value := getattr(citation, name))):
+            setattr(best, name, values.most_common(1)[0][0])
+    for name in _JOINED_LISTS:
+        setattr(best, name, _distinct(value for citation in citations for value in getattr(citation, name)))
+
+    def pick(merit: Callable[[Citation], tuple]) -> Citation:
+        return max(citations, key=merit)
+
+    best.title = pick(_title_merit).title
+    best.abstract = pick(lambda citation: (len(citation.abstract),)).abstract
+    best.authors = list(pick(lambda citation: (len(citation.authors), len("".join(citation.authors)))).authors)
+    best.journal = pick(lambda citation: (_is_clean(citation.journal), len(key_of(citation).journal))).journal
+    best.pages = pick(_pages_merit).pages
+    # Databases spell one reference in different ways, so joining the lists would count it twice.
+    best.references = list(pick(lambda citation: (len(citation.references),)).references)
+    for citation in citations[1:]:
+        for tag, extra in citation.extra.items():
+            best.extra.setdefault(tag, list(extra))
+    return best
+
+
+def _distinct(values: Iterable[str]) -> list[str]:
+    first_spelling: dict[str, str] = {}
+    for value in values:
+        first_spelling.setdefault(value.casefold(), value)
+    return list(first_spelling.values())
+
+
+def _is_clean(text: str) -> bool:
+    return bool(text) and not text.isupper() and "\ufffd" not in text
+
+
+def _title_merit(citation: Citation) -> tuple:
+    title = citation.title
+    return bool(title), _is_clean(title), title.isascii() or not _is_foreign(title), len(key_of(citation).title) // 8
+
+
+def _is_foreign(title: str) -> bool:
+    return 2 * sum(map(str.isascii, title)) < len(title)
+
+
+def _pages_merit(citation: Citation) -> tuple:
+    key = key_of(citation)
+    return bool(key.first_page), bool(key.last_page), bool(key.volume), bool(citation.pages)
