@@ -1,0 +1,240 @@
+"""Turn the named values that any format gives into a Citation.
+
+A format says which role each of its tags or columns plays, best first. A role's reader takes what it can use and
+returns the rest, which stays in `extra`, so nothing that a file held is lost.
+"""
+
+import html
+import re
+from collections.abc import Callable
+
+from reviews.formats.citation import Citation
+from reviews.formats.identifiers import normalise_doi, normalise_openalex_id, normalise_pmid
+from reviews.formats.names import normalise_name, split_names
+
+Fields = dict[str, list[str]]
+"""A record as its file had it: values, stripped and never empty, by tag or column."""
+Reader = Callable[[Citation, list[str]], list[str] | None]
+
+TEXT_FIELDS = ("title", "abstract", "journal", "volume", "issue", "pages", "doi", "pmid", "openalex_id", "language")
+LIST_FIELDS = ("authors", "mesh", "keywords", "publication_types", "links", "references", "cited_by")
+
+_INLINE_MARKUP = re.compile(r"</?(?:jats:)?(?:i|em|italic|sub|sup|inf|scp|sc)>", re.IGNORECASE)
+_BLOCK_MARKUP = re.compile(
+    r"</?(?:jats:[a-z-]+|p|br|b|strong|bold|h[1-6]|div|span|sec|title|ul|ol|li)(?: [a-z:-]+=\"[^\"<>]*\")* ?/?>", re.I
+)
+_ENTITY = re.compile(r"&(?:amp;)*(#[0-9]{2,5}|#x[0-9a-fA-F]{2,4}|[a-zA-Z]{2,8});")
+_NO_ABSTRACT = re.compile(
+    r"\W*(?:n/?a|nan|null|none|no abstract(?: is)?(?: available)?|abstract not available)?\W*", re.I
+)
+_YEAR = re.compile(r"(?<![0-9])(1[5-9][0-9]{2}|20[0-9]{2})(?:[01][0-9][0-3][0-9])?(?![0-9])")
+_LINK_GAP = re.compile(r"[;,]?\s+(?=https?://)|;(?=https?://)|\n")
+_NOTED_PMID = re.compile(r"(?:\bPMID:? ?|\bPUBMED:? |\bMEDLINE:)([0-9]{1,9})\b|\b([0-9]{1,9}) \[PMID\]")
+_VOLUME_ISSUE_PAGES = re.compile(r"; ?(\w[\w ]{0,15})(?:\(([^()]{1,20})\))?(?::(\w{1,15}(?:-\w{1,15})?))?")
+_OVID_SOURCE = re.compile(r"(.{2,300}?)\. (?:Vol\.)?([0-9]{1,4}) ?(?:\(([^()]{1,20})\))?(?::(\w{1,15}(?:-\w{1,15})?))?")
+_MISSING = {"NA", "N/A", "nan", "NaN", "NULL", "null"}
+
+
+def one_line(text: str) -> str:
+    if "  " in text or "\n" in text or "\t" in text or "\xa0" in text:
+        return " ".join(text.split())
+    return text
+
+
+def plain_text(text: str) -> str:
+    """Without the HTML that databases leave in titles and abstracts."""
+    if "&" in text:
+        text = _ENTITY.sub(lambda match: html.unescape(f"&{match[1]};"), text).strip()
+    if "<" in text:
+        text = _INLINE_MARKUP.sub("", text).strip()
+    return one_line(text)
+
+
+def split_list(values: list[str]) -> list[str]:
+    """Items stand on lines of their own or, on a single line, between semicolons."""
+    items: list[str] = []
+    for value in values:
+        if "\n" in value or ";" in value:
+            items += filter(None, map(str.strip, value.split("\n" if "\n" in value else ";")))
+        else:
+            items.append(value)
+    return items
+
+
+def find_year(text: str) -> int | None:
+    match = _YEAR.search(text)
+    return int(match[1]) if match else None
+
+
+def _single(field: str, clean: Callable[[str], str] = one_line) -> Reader:
+    def read(citation: Citation, values: list[str]) -> list[str]:
+        if getattr(citation, field) or values[0] in _MISSING or not (value := clean(values[0])):
+            return values
+        setattr(citation, field, value)
+        return values[1:]
+
+    return read
+
+
+def _many(field: str, split: Callable[[list[str]], list[str]]) -> Reader:
+    return lambda citation, values: getattr(citation, field).extend(split(values))
+
+
+def _terms(values: list[str]) -> list[str]:
+    return [term for term in map(str.strip, ";".join(values).replace("\n", ";").split(";")) if term]
+
+
+def _comma_terms(values: list[str]) -> list[str]:
+    return _terms([value if ";" in value else value.replace(",", ";") for value in values])
+
+
+def _links(values: list[str]) -> list[str]:
+    return [link for value in values for link in map(str.strip, _LINK_GAP.split(value)) if link]
+
+
+def _references(values: list[str]) -> list[str]:
+    """As `split_list`, but a semicolon with no space after it is part of a DOI or a page reference."""
+    parts = (value.split("\n" if "\n" in value else "; ") for value in values)
+    return [reference for part in parts for reference in map(str.strip, part) if reference]
+
+
+def _read_abstract(citation: Citation, values: list[str]) -> list[str]:
+    if citation.abstract:
+        return values
+    notices = [value for value in values[1:] if value.startswith(("Copyright of ", "©"))]
+    text = plain_text(" ".join(value for value in values if not notices or value not in notices))
+    if "<" in text:
+        text = one_line(_BLOCK_MARKUP.sub(" ", text).strip())
+    if len(text) > 40 or not _NO_ABSTRACT.fullmatch(text):
+        citation.abstract = text
+    return notices
+
+
+def _authors(split: Callable[[str], list[str]]) -> Reader:
+    def read(citation: Citation, values: list[str]) -> list[str] | None:
+        if citation.authors:
+            return values
+        names = [normalise_name(name.strip()) for value in values for name in split(value)]
+        citation.authors = [name for name in names if name]
+        return None
+
+    return read
+
+
+def _names_by_line(value: str) -> list[str]:
+    return one_line(value.replace("\n", ";")).split(";")
+
+
+def _names_in_cell(value: str) -> list[str]:
+    return _names_by_line(value) if "\n" in value and " and" not in value else split_names(one_line(value))
+
+
+def _read_group_authors(citation: Citation, values: list[str]) -> None:
+    citation.authors += filter(None, (normalise_name(one_line(name) + ",") for name in _terms(values)))
+
+
+def _read_year(citation: Citation, values: list[str]) -> list[str]:
+    """A fuller date is kept as well, since the year does not say all of it."""
+    citation.year = citation.year or find_year(values[0])
+    return values[1:] if values[0].rstrip("/") == str(citation.year) else values
+
+
+def _clean_pages(text: str) -> str:
+    return one_line(text).replace("–", "-").replace("--", "-").replace(" - ", "-").strip("- ")
+
+
+def _read_last_page(citation: Citation, values: list[str]) -> list[str]:
+    last = _clean_pages(values[0])
+    if "-" in citation.pages or not last or last in _MISSING:
+        return values
+    if last != citation.pages:
+        citation.pages = f"{citation.pages}-{last}" if citation.pages else last
+    return values[1:]
+
+
+def _read_doi(citation: Citation, values: list[str]) -> list[str]:
+    rest = []
+    for value in values:
+        doi = normalise_doi(value)
+        citation.doi = citation.doi or doi
+        if not doi or doi != citation.doi or " " in value.removesuffix(" [doi]"):
+            rest.append(value)
+    return rest
+
+
+def _read_noted_pmid(citation: Citation, values: list[str]) -> list[str]:
+    for value in values:
+        if not citation.pmid and (match := _NOTED_PMID.search(value)):
+            citation.pmid = normalise_pmid(match[1] or match[2])
+    return values
+
+
+def _read_source_line(citation: Citation, values: list[str]) -> list[str]:
+    """Fill gaps from "J Rope. 2020 Feb;63(2):10-14." as PubMed writes it, or Ovid's "J Rope. 63(2):10-14, 2020"."""
+    text = one_line(values[0])
+    journal, numbers = text, ("", "", "")
+    if match := _VOLUME_ISSUE_PAGES.search(text):
+        journal, numbers = text.partition(". ")[0], (match[1], match[2], match[3])
+    elif match := _OVID_SOURCE.match(text):
+        journal, numbers = match[1], ("", "", "") if find_year(match[2]) else (match[2], match[3], match[4])
+    for field, value in zip(("journal", "volume", "issue", "pages"), (journal, *numbers), strict=True):
+        if value and not getattr(citation, field):
+            setattr(citation, field, value.strip())
+    if match:
+        citation.year = citation.year or find_year(text[len(journal) :])
+    return [] if values == [citation.journal] else values
+
+
+READERS: dict[str, Reader] = {
+    "title": _single("title", plain_text),
+    "abstract": _read_abstract,
+    "authors": _authors(_names_in_cell),
+    "author_lines": _authors(_names_by_line),
+    "group_authors": _read_group_authors,
+    "year": _read_year,
+    "journal": _single("journal", plain_text),
+    "volume": _single("volume"),
+    "issue": _single("issue"),
+    "pages": _single("pages", _clean_pages),
+    "last_page": _read_last_page,
+    "article_number": _single("pages", _clean_pages),
+    "source_line": _read_source_line,
+    "doi": _read_doi,
+    "pmid": _single("pmid", normalise_pmid),
+    "noted_pmid": _read_noted_pmid,
+    "openalex_id": _single("openalex_id", normalise_openalex_id),
+    "language": _single("language"),
+    "mesh": _many("mesh", _terms),
+    "keywords": _many("keywords", _terms),
+    "comma_keywords": _many("keywords", _comma_terms),
+    "publication_types": _many("publication_types", _terms),
+    "links": _many("links", _links),
+    "references": _many("references", _references),
+    "reference_lines": _many("references", lambda values: [line for value in values for line in value.split("\n")]),
+    "cited_by": _many("cited_by", _terms),
+}
+
+
+class Layout:
+    """The roles of a format's tags or a table's columns. Where several share a role, the earlier one is preferred."""
+
+    def __init__(self, roles: dict[str, str]) -> None:
+        self.roles = roles
+        stages = list(READERS)
+        ordered = sorted(roles.items(), key=lambda item: stages.index(item[1]))
+        self._readers = [(name, READERS[role]) for name, role in ordered]
+
+    def build(self, fields: Fields) -> Citation:
+        """The fields become the citation's `extra`, less what was understood."""
+        citation = Citation(extra=fields)
+        for name, read in self._readers:
+            if name in fields:
+                if rest := read(citation, fields[name]):
+                    fields[name] = rest
+                else:
+                    del fields[name]
+        return citation
+
+
+def tag_layout(**tags_by_role: str) -> Layout:
+    return Layout({tag: role for role, tags in tags_by_role.items() for tag in tags.split()})

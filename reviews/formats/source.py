@@ -1,0 +1,67 @@
+"""One file's bytes and text, with the place for its warnings."""
+
+import io
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import IO
+
+from charset_normalizer import from_bytes
+
+from reviews.errors import Refusal
+from reviews.formats.limits import MAX_RECORD_CHARACTERS, too_long
+
+_BLOCK = 2**18
+_SAMPLE = 2**16
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# A byte-order mark turns up inside files that were joined end to end.
+UNWANTED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff\ufffe\uffff]")
+_CONTROL_BYTES = bytes(code for code in range(32) if code not in b"\t\n\r")
+
+
+@dataclass
+class Source:
+    open: Callable[[], IO[bytes]]
+    """Gives the unpacked bytes from their start, each time that it is called."""
+    warn: Callable[[int, str], None]
+    columns: dict[str, str] = field(default_factory=dict)
+    encoding: str = ""
+
+    def blocks(self) -> Iterator[str]:
+        """The text in pieces, with every kind of line end as "\\n" and no control characters."""
+        self.encoding = self.encoding or self._find_encoding()
+        with io.TextIOWrapper(self.open(), self.encoding, errors="replace") as text:
+            while block := text.read(_BLOCK):
+                raw = block.encode()
+                if "\ufeff" in block or len(raw.translate(None, _CONTROL_BYTES)) < len(raw):
+                    block = UNWANTED.sub(lambda match: " " if match[0] in "\x0b\x0c" else "", block)
+                yield block
+
+    def lines(self) -> Iterator[str]:
+        """The lines, without their ends."""
+        unfinished, count = "", 0
+        for block in self.blocks():
+            *lines, unfinished = (unfinished + block).split("\n")
+            if "\ufffd" in block:
+                for number, line in enumerate(lines, count + 1):
+                    if "\ufffd" in line:
+                        self.warn(number, "Some characters are damaged in the file, and show as \ufffd.")
+            count += len(lines)
+            if len(unfinished) > MAX_RECORD_CHARACTERS:
+                raise too_long(count + 1)
+            yield from lines
+        if unfinished:
+            yield unfinished
+
+    def _find_encoding(self) -> str:
+        match = from_bytes(self._sample(), cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+        if match is None:
+            raise Refusal("This file is not text in an encoding that can be told. Save it as UTF-8 and try again.")
+        return match.encoding
+
+    def _sample(self) -> bytes:
+        """The first stretch that is not plain ASCII, since only that says anything about the encoding."""
+        with self.open() as stream:
+            while (sample := stream.read(_SAMPLE)) and sample.isascii() and b"\0" not in sample:
+                pass
+            return sample + (b"" if b"\0" in sample else stream.readline(_SAMPLE))

@@ -1,0 +1,139 @@
+"""Records from a table: find its header, learn its columns, read its rows."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from reviews.errors import Refusal
+from reviews.formats.citation import Citation
+from reviews.formats.columns import AS_IMPORTED, UnknownColumns, column_layout, fold, guess_roles
+from reviews.formats.delimited import DELIMITERS, Row, read_rows
+from reviews.formats.fields import Fields, one_line
+from reviews.formats.limits import MAX_COLUMNS
+from reviews.formats.source import Source
+
+HEADER_SEARCH_ROWS = 200
+GUARDED = re.compile(r"'+[=+\-@＝＋－＠]")
+"""A cell that an apostrophe keeps from being taken for a formula."""
+_PARAGRAPH_GAP = re.compile(r"\n\s*\n")
+
+Found = Iterator[tuple[int, Citation]]
+"""Citations, each with the line where it starts."""
+
+
+def header_score(cells: list[str], chosen: dict[str, str]) -> int:
+    """How many fields a row names, if the title is among them."""
+    names = [one_line(cell.strip()) for cell in cells[:MAX_COLUMNS] if len(cell) < 200]
+    roles = set(guess_roles(names).values()) | {chosen[name] for name in names if name in chosen}
+    return len(roles) if "title" in roles else 0
+
+
+def find_header(rows: list[list[str]], chosen: dict[str, str]) -> tuple[tuple[int, int], int]:
+    """How good the likeliest header is, and its place. With no known name, it is the first row of the usual width."""
+    scores = [header_score(row, chosen) for row in rows]
+    widths = [sum(1 for cell in row if cell.strip()) for row in rows]
+    usual = Counter(len(row) for row, width in zip(rows, widths, strict=True) if width).most_common(1)
+    if not usual:
+        return (0, 0), 0
+    agreement = usual[0][1] if usual[0][0] > 1 else 0
+    if best := max(scores):
+        return (best, agreement), scores.index(best)
+    full = max(width for row, width in zip(rows, widths, strict=True) if len(row) == usual[0][0])
+    return (0, agreement), next(i for i, row in enumerate(rows) if len(row) == usual[0][0] and widths[i] * 2 > full)
+
+
+def find_delimiter(lines: list[str], chosen: dict[str, str]) -> tuple[tuple[int, int], int, str]:
+    """The separator under which the text looks most like a table: that header's merit, its line, and the separator."""
+    found = []
+    for delimiter in DELIMITERS:
+        rows = [next(csv.reader([line[:50_000]], delimiter=delimiter, skipinitialspace=True)) for line in lines]
+        found.append((*find_header(rows, chosen), delimiter))
+    return max(found, key=lambda candidate: candidate[0])
+
+
+def read_delimited(source: Source, delimiter: str, header_index: int) -> Found:
+    lines = source.lines()
+    above = [
+        (number, next(csv.reader([line[:50_000]], delimiter=delimiter)))
+        for number, line in enumerate(islice(lines, header_index), 1)
+    ]
+    return read_table(above, read_rows(lines, delimiter, first_line=header_index + 1, warn=source.warn), source)
+
+
+def read_table(above: list[Row], rows: Iterator[Row], source: Source) -> Found:
+    """The first of the rows is the header."""
+    line, header = next(rows)
+    if len(header) > MAX_COLUMNS:
+        raise Refusal(f"The table has more than {MAX_COLUMNS:,} columns.")
+    if _runs_downwards(header, peeked := list(islice(rows, 50))):
+        yield from _read_downwards(chain([(line, header)], peeked, rows), source)
+        return
+    names = _name_columns(header)
+    layout = column_layout(names, source.columns)
+    samples = [cells for _, cells in peeked if any(cells)][:5]
+    if "title" not in layout.roles.values():
+        raise UnknownColumns(names, samples)
+    for number, cells in above:
+        if sum(1 for cell in cells if cell.strip()) > max(2, len(names) // 2):
+            source.warn(number, "This row stands above the header, and was not read as a record.")
+    own_names = [name for name in names if name.endswith(AS_IMPORTED)]
+    for line, cells in chain(peeked, rows):
+        if cells == header:  # Files were joined end to end.
+            continue
+        fields = _fields(names, cells)
+        if len(cells) > len(names) and (surplus := _fields(_name_columns([""] * len(cells)), cells, len(names))):
+            source.warn(line, "This row has more cells than the header, so some may be in the wrong field.")
+            fields |= surplus
+        if fields:
+            citation = layout.build(fields)
+            for name in own_names:
+                if name in fields:
+                    fields[name.removesuffix(AS_IMPORTED)] = fields.pop(name)
+            for name, values in fields.items():
+                if "\n" in values[0]:
+                    fields[name] = _PARAGRAPH_GAP.split(values[0])
+            yield line, citation
+
+
+def _name_columns(header: list[str]) -> list[str]:
+    """A name of its own for every column, even one that is unnamed or named twice."""
+    names: dict[str, None] = {}
+    for place, cell in enumerate(header, 1):
+        name = one_line(_unguarded(cell.strip())) or f"Column {place}"
+        names[f"{name} (column {place})" if name in names else name] = None
+    return list(names)
+
+
+def _fields(names: list[str], cells: list[str], start: int = 0) -> Fields:
+    fields = {}
+    for name, cell in zip(names[start:], cells[start:], strict=False):
+        if cell and (cell := cell.strip()) and (cell[0] not in "'=" or (cell := _unguarded(cell))):
+            fields[name] = [cell]
+    return fields
+
+
+def _unguarded(cell: str) -> str:
+    if cell.startswith('="') and cell.endswith('"') and cell.count('"') == 2:  # EBSCO's way to keep leading zeros.
+        return cell[2:-1].strip()
+    return cell[1:] if GUARDED.match(cell) else cell
+
+
+def _runs_downwards(header: list[str], rows: list[Row]) -> bool:
+    """Embase can write one field a row, with its name in the first cell."""
+    first_cells = [cells[0] for _, cells in rows if cells]
+    return fold(header[0]) == "title" and len(guess_roles(header)) == 1 and len(guess_roles(first_cells)) > 2
+
+
+def _read_downwards(rows: Iterable[Row], source: Source) -> Found:
+    fields: Fields = {}
+    start = 0
+    for line, cells in chain(rows, [(0, ["title"])]):
+        name, *values = [cell.strip() for cell in cells] or [""]
+        if fold(name) == "title":
+            if fields:
+                yield start, column_layout(list(fields), {}).build(fields)
+            fields, start = {}, line
+        if any(values):
+            fields.setdefault(name, []).append("; ".join(filter(None, values)))
