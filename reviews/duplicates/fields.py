@@ -12,7 +12,15 @@ from reviews.duplicates.keys import Key
 Agreement = bool | None
 
 _DIGIT = re.compile(r"\d")
-_SMALL_WORDS = frozenset("a an the of and in on for to s".split())
+_SMALL_WORDS = {"a", "an", "the", "of", "and", "in", "on", "for", "to", "s"}
+_STOCK_WORDS = re.compile(
+    r"\b(?:edit(?:or|orial)s?|guest|introduction|special|issue|section|notes?|letters?|reply|response|authors?|books?"
+    r"|reviews?|news|index|contents|abstracts?|posters?|oral|presentations?|sessions?|proceedings|preface|foreword"
+    r"|comment(?:s|ary)?|discussion|errat(?:um|a)|corrections?|corrigendum|correspondence|announcements?|front|back"
+    r"|matter|cover|board|table|not|no|title|available|untitled|this|from|about|message|president|case|report|chapter"
+    r"|conclusions?|invited|highlights|information|obituary|\d+|" + "|".join(sorted(_SMALL_WORDS)) + r")\b| "
+)
+TELLING_BYTES = 14
 
 
 class Titles(IntEnum):
@@ -26,6 +34,11 @@ class Titles(IntEnum):
     """One is the other with more at one end: a subtitle, a session number, a section heading."""
     SAME = 5
     """But for spelling."""
+
+
+def is_telling(title: str) -> bool:
+    """Whether a title names a subject. "Editorial" and "Book reviews" recur in every issue of a journal."""
+    return len(title) > 80 or len(_STOCK_WORDS.sub("", title).encode()) >= TELLING_BYTES
 
 
 def compare_titles(one: str, other: str) -> Titles:
@@ -111,6 +124,9 @@ def compare_pages(one: Key, other: Key) -> Agreement:
     if one.first_page == other.first_page:
         return not (one.page_series and other.page_series and one.page_series != other.page_series)
     for counted, numbered in ((one, other), (other, one)):
+        # Runs that overlap were copied wrongly, or from a proof.
+        if one.page_series == other.page_series and counted.first_page < numbered.first_page <= counted.last_page:
+            return False if one.supplement != other.supplement else None
         if numbered.supplement or counted.supplement:
             continue
         # An article that is online only is paged from 1 in one database, and has its article number in another.

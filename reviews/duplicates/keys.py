@@ -34,9 +34,10 @@ _NOTICES = {
     r"|corrections?(?: to\b| for:| ?[:.(\"“-]|$))|\(vol\.? \d+, pg|[:.(\[-] ?(?:erratum|corrigendum|correction)\W*$",
     "retraction": r"^\W*(?:retraction(?: note| notice| to\b| of:| ?[:.]|$)|notice of retraction|expression of concern)"
     r"|\(retraction of",
-    "reply": r"^\W*(?:(?:the )?authors?\W{0,2}s?\W? (?:reply|response)|(?:in )?reply\b|(?:in )?response(?: ?:| to ?[:\"“'‘]))"
-    r"|\b(?:reply|authors?\W{0,2}s?\W? response)\W*$",
-    "comment": r"^\W*(?:re ?:|(?:editorial )?comment(?:ary|s)?(?: on\b| to\b| ?:)|letter (?:to the editor|regarding|by)\b)",
+    "reply": r"^\W*(?:(?:the )?authors?\W{0,2}s?\W? (?:reply|response)|(?:in )?reply\b"
+    r"|(?:in )?response(?: ?:| to ?[:\"“'‘]))|\b(?:reply|authors?\W{0,2}s?\W? response)\W*$",
+    "comment": r"^\W*(?:re ?:|(?:editorial )?comment(?:ary|s)?(?: on\b| to\b| ?:)"
+    r"|letter (?:to the editor|regarding|by)\b)",
 }
 _NOTICE = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _NOTICES.items()), re.I)
 _NOTICE_HINT = re.compile("errat|corr[ie]|addend|vol |retract|concern|reply|respons|^re |comment|letter")
@@ -50,16 +51,18 @@ _PART = re.compile(r"\b(?:part|pt|teil|partie|parte) (\d+|[a-e])\b")
 _MEETING = re.compile(r"conference abstract|meeting abstract", re.I)
 _SUPPLEMENT = re.compile(r"supp|abstr|^s\d", re.I)
 
-_NOT_NAMES = frozenset("van von der den de del della da di dos du la le el al et and jr anonymous anon unknown".split())
+_NOT_NAME = re.compile("v[ao]n|de[rnl]?|della|d[aiu]|dos|l[ae]|[ae]l|et|and|jr|anon(?:ymous)?|unknown|nct\\d*")
 _INITIALS = re.compile(r"(?<=[a-z] )[A-Z]{1,3}\b")
 _JOURNAL_ASIDE = re.compile(r"\(.*|\[.*| [:=/] .*|\. ?Conference.*|: (?:an?|the|official)\b.*", re.I | re.S)
-_JOURNAL_FILLERS = frozenset("the of and for in on de la du des et und fur der di y a an d l".split())
+_JOURNAL_FILLER = re.compile(r"the|of|and|for|[ioa]n|de[rs]?|la|d[ui]|et|und|fur|[yadl]|proceedings|annual|\d+\w{0,2}")
+_PREPRINT = re.compile(r"10\.(?:1101/\d|48550/|2139/|21203/|20944/|3123\d/|31219/)")
+_TRIAL = re.compile(r"NCT\d{8}|ISRCTN\d{8}|ACTRN\d{14}")
 _HEADING = re.compile(
     r"\b(?:abstract|summary|background|introduction|context|rationale|importance|objectives?|aims?|purpose|hypothesis"
     r"|unlabelled|methods?|materials?|design|setting|results|study|and)\b"
 )
 _PAGES = re.compile(r"([a-z]{0,4})0*(\d{1,12})([a-z]?)(?: ?[^\w\s;,.]{1,3} ?[a-z]{0,4}(\d{1,12}))?")
-_NOT_PAGES = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|suppl-|\d ?p(?:p|ages)?\.?$|\d/\d+/\d")
+_NOT_PAGES = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|^[a-z]+-|\d ?p(?:p|ages)?\.?$|\d/\d+/\d")
 _NUMBER = re.compile(r"\d{1,9}")
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
 
@@ -85,8 +88,11 @@ class Key(NamedTuple):
     doi: str
     pmid: str
     openalex_id: str
+    trial: str
+    """The registration that a record from a trial register stands for. Twin trials share all else."""
     opening: str
     """The abstract's first letters, without its headings."""
+    abstract_length: int
 
 
 def key_of(citation: Citation) -> Key:
@@ -95,15 +101,17 @@ def key_of(citation: Citation) -> Key:
     part = _PART.search(title)
     series, first_page, last_page = _pages(citation.pages[:40])
     doi = _DOI.search(citation.doi.lower().replace("%2f", "/"))
+    volume, issue = _first_number(citation.volume), _first_number(citation.issue)
+    trial = _TRIAL.search(" ".join([citation.journal, *citation.authors[:1], *citation.links[:3]]))
     return Key(
         title=title,
         notice=_notice(written, title, citation.publication_types),
         part=part[1] if part else "",
         authors=_family_names(citation.authors),
         year=citation.year or 0,
-        journal=_journal(citation.journal[:300]),
-        volume=_first_number(citation.volume),
-        issue=_first_number(citation.issue),
+        journal=_journal(citation.journal[:300]) or ("preprint" if _PREPRINT.match(citation.doi) else ""),
+        volume=0 if volume == citation.year else volume,
+        issue=issue if issue < 100 else 0,  # A larger one is often an article's number.
         first_page=first_page,
         last_page=last_page,
         page_series=series,
@@ -113,7 +121,9 @@ def key_of(citation: Citation) -> Key:
         doi=doi[0].rstrip(".,;") if doi else "",
         pmid=citation.pmid,
         openalex_id=citation.openalex_id,
+        trial=trial[0] if trial else "",
         opening=_opening(citation.abstract),
+        abstract_length=len(citation.abstract),
     )
 
 
@@ -146,13 +156,13 @@ def _family_names(authors: list[str]) -> str:
     ]
     # An apostrophe or a question mark (a lost accent) is inside a name, not between two.
     names = plain_words(" ".join(families)[:400].replace("'", "").replace("’", "").replace("?", ""))
-    return " ".join([name for name in names if len(name.encode()) > 1 and name not in _NOT_NAMES][:AUTHORS_KEPT])
+    return " ".join([name for name in names if len(name.encode()) > 1 and not _NOT_NAME.fullmatch(name)][:AUTHORS_KEPT])
 
 
 @lru_cache(maxsize=4096)
 def _journal(name: str) -> str:
     words = plain_words(_JOURNAL_ASIDE.sub("", name) or name)
-    return sys.intern(" ".join(word for word in words if word not in _JOURNAL_FILLERS))
+    return sys.intern(" ".join(word for word in words if not _JOURNAL_FILLER.fullmatch(word)))
 
 
 def _first_number(text: str) -> int:

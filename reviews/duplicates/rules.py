@@ -16,11 +16,9 @@ from reviews.duplicates.fields import (
     compare_pages,
     compare_titles,
     compare_values,
+    is_telling,
 )
 from reviews.duplicates.keys import Key
-
-TELLING_TITLE_BYTES = 30
-"""Shorter titles, such as "Editorial" or "Book reviews", recur in every issue of a journal."""
 
 
 class Match(IntEnum):
@@ -46,7 +44,8 @@ class Pair:
     def __init__(self, one: Key, other: Key) -> None:
         self.one, self.other = one, other
         self.titles = compare_titles(one.title, other.title)
-        self.telling = min(len(one.title.encode()), len(other.title.encode())) >= TELLING_TITLE_BYTES
+        self.telling = is_telling(one.title) and is_telling(other.title)
+        self.same_subject = self.telling and self.titles >= Titles.EXTENDED
         self.authors = compare_authors(one.authors, other.authors)
         self.years_apart = abs(one.year - other.year) if one.year and other.year else 0
         self.year = compare_values(one.year, other.year)
@@ -58,9 +57,11 @@ class Pair:
         self.pmid = compare_values(one.pmid, other.pmid)
         self.abstract = compare_abstracts(one.opening, other.opening)
         self.supplement = one.supplement or other.supplement
-        self.same_start = bool(self.pages and (self.volume or (self.volume is None and self.year)))
+        # Papers that are published online all start on page 1.
+        paged = self.pages and (one.first_page > 1 or self.titles >= Titles.EXTENDED)
+        self.same_start = bool(paged and (self.volume or (self.volume is None and self.year)))
         # Several letters or meeting abstracts share a page, but no two articles share a run of pages.
-        self.same_run = self.same_start and one.last_page == other.last_page > one.first_page + 1
+        self.same_run = self.same_start and one.last_page == other.last_page > one.first_page + 1 > 2
         self.own_doi = bool(self.doi) and not self.supplement
 
     def differences(self) -> list[str]:
@@ -68,18 +69,21 @@ class Pair:
         one, other = self.one, self.other
         if self.pmid:
             return []
-        pinned = self.same_start or self.own_doi
+        same_work = self.same_subject and self.authors
         found = {
             "PMIDs": self.pmid is False,
-            "kinds of publication": one.notice != other.notice and not self.same_run,
-            "parts": one.part != other.part and bool((one.part and other.part) or not self.same_run),
-            "DOIs": self.doi is False and not (self.same_run and self.telling and self.journal is not False),
+            "trial registrations": compare_values(one.trial, other.trial) is False,
+            "kinds of publication": one.notice != other.notice and not (self.same_run or (self.own_doi and self.pages)),
+            "parts": one.part != other.part and bool((one.part and other.part) or not (self.same_run or self.own_doi)),
+            "DOIs": self.doi is False and not (self.same_run and same_work and self.journal is not False),
             "years": self.years_apart > 1 and not (self.own_doi or (self.volume and self.same_run)),
-            "journals": self.journal is False and not (self.doi or self.same_run or (self.volume and self.pages)),
-            "volumes": self.volume is False and not (self.own_doi or (self.pages and self.year and self.journal)),
-            "issues": self.issue is False and not (self.doi or (self.pages and self.telling)),
-            "pages": self.pages is False and not (self.own_doi and self.telling and self.titles is Titles.SAME),
-            "authors": self.authors is False and not (self.telling and (self.same_run or (self.doi and pinned))),
+            "journals": self.journal is False
+            and not (self.doi or (self.same_start and (self.volume or self.same_run))),
+            "volumes": self.volume is False and not (self.own_doi or (same_work and self.pages and self.year)),
+            "issues": self.issue is False
+            and not (self.doi or (same_work and (self.same_run or (self.pages and self.abstract)))),
+            "pages": self.pages is False and not (self.own_doi and same_work),
+            "authors": self.authors is False and not (self.same_subject and (self.same_run or self._own_article())),
         }
         return [name for name, differs in found.items() if differs]
 
@@ -92,43 +96,50 @@ class Pair:
             return Verdict(Match.DOUBTFUL, "Same identifier, but the titles differ")
         if self.doi and (
             (titles is Titles.SAME and (self.telling or authors or self.pages or self.one == self.other))
-            or (titles is Titles.EXTENDED and (authors or self.pages or self.own_doi))
-            or (titles >= Titles.RELATED and self.own_doi and authors and (self.same_run or not self._one_page()))
+            or (titles is Titles.EXTENDED and (self.own_doi or (authors and (self.pages or self.abstract))))
+            or (titles >= Titles.RELATED and self._own_article() and authors and (self.pages or self.abstract))
             or (self.own_doi and authors and self.same_run)
         ):
             return Verdict(Match.IDENTIFIED, "Same DOI")
         if self.same_start and (
             (titles is Titles.SAME and (self.telling or (self.journal and self.volume and authors is not False)))
             or (titles is Titles.EXTENDED and (authors or self.same_run))
-            or (titles >= Titles.RELATED and self.same_run and (authors or (authors is None and self.journal)))
+            or (titles >= Titles.RELATED and self.same_run and (self.volume or self.journal) and authors is not False)
             or (self.same_run and self.volume and authors and self.journal and not self.supplement)
         ):
             return Verdict(Match.SAME, "Same place in the same publication")
+        if titles is Titles.MISSING and self._own_article() and self.abstract is not False:
+            return Verdict(Match.ALIKE, "Same DOI")
         if titles is Titles.SAME and (verdict := self._same_title()):
             return verdict
         return self._doubt()
 
     def _same_title(self) -> Verdict | None:
         one, other = self.one, self.other
-        if not self.telling:
-            if self.authors and self.abstract and self.year and self.journal is not False:
-                return Verdict(Match.ALIKE, "Same title, authors, year and abstract")
-            return None
-        if self.authors and self.volume and (self.journal or self.year) and not self._abstract_and_article():
-            return Verdict(Match.ALIKE, "Same title, authors and volume")
+        shorter, longer = sorted((one.abstract_length, other.abstract_length))
+        same_abstract = self.abstract and shorter > 0.8 * longer
         if self._abstract_and_article():
             return None
-        if self.authors and self.year and (self.journal or (self.abstract and self.journal is None)):
+        if self.telling and self.authors and self.volume and (self.journal or self.year):
+            return Verdict(Match.ALIKE, "Same title, authors and volume")
+        if self.telling and self.authors is None and self.journal and self.volume and self.issue:
+            return Verdict(Match.ALIKE, "Same title and issue")
+        named_alike = self.journal or (one.journal and other.journal and self.abstract is not False)
+        if self.telling and self.authors and self.year and named_alike:
             return Verdict(Match.ALIKE, "Same title, authors and year")
-        if self.abstract and self.year is not False and not (one.journal and other.journal and not self.journal):
+        if (
+            same_abstract
+            and (self.telling or self.authors)
+            and (self.year is not False or (self.journal and self.authors))
+        ):
             return Verdict(Match.ALIKE, "Same title and abstract")
-        if one == other and (one.authors or one.journal):
+        if one == other and (one.authors or one.journal) and (self.telling or one.opening):
             return Verdict(Match.ALIKE, "Same in every detail")
         return None
 
     def _doubt(self) -> Verdict:
         titles = self.titles
-        if titles >= Titles.EXTENDED and (self.telling or (self.authors and self.year)):
+        if self.same_subject or (titles is Titles.SAME and self.authors and self.year and self.issue):
             return Verdict(Match.DOUBTFUL, "Same title" if titles is Titles.SAME else "One title extends the other")
         if titles is Titles.REWORDED and self.telling and (self.authors or self.abstract):
             return Verdict(Match.DOUBTFUL, "Similar titles")
@@ -140,9 +151,10 @@ class Pair:
             return Verdict(Match.DOUBTFUL, "The abstracts begin alike")
         return DIFFERENT
 
-    def _one_page(self) -> bool:
-        """Unmarked supplements share a DOI too, and give themselves away by their short items."""
-        return any(0 < key.first_page < 5000 and key.last_page <= key.first_page + 1 for key in (self.one, self.other))
+    def _own_article(self) -> bool:
+        """Whether a shared DOI is one article's. Unmarked supplements give themselves away by their short items."""
+        short = any(0 < key.first_page < 5000 and key.last_page <= key.first_page + 1 for key in (self.one, self.other))
+        return self.own_doi and self.pages is not False and not short
 
     def _abstract_and_article(self) -> bool:
         sides = ((self.one, self.other), (self.other, self.one))
@@ -159,11 +171,13 @@ def judge(one: Key, other: Key) -> Verdict:
         return verdict
     # One difference can be a database's slip. Two, or one between weak look-alikes, are two publications.
     slip = len(differences) == 1 and differences[0] not in ("kinds of publication", "parts")
-    if slip and (verdict.match > Match.DOUBTFUL or (pair.titles is Titles.SAME and pair.telling and pair.authors)):
+    if slip and (verdict.match > Match.DOUBTFUL or (pair.same_subject and (pair.authors or pair.year))):
         return Verdict(Match.DOUBTFUL, f"{verdict.reason}, but the {differences[0]} differ")
     return DIFFERENT
 
 
 def contradict(one: Key, other: Key) -> bool:
     """Whether two records must not end in one group, even by way of a third that resembles both."""
-    return bool(Pair(one, other).differences())
+    pair = Pair(one, other)
+    retitled = pair.titles is not Titles.MISSING and pair.titles < Titles.EXTENDED
+    return bool(pair.differences()) or (retitled and pair.sameness().match < Match.ALIKE)
