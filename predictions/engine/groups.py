@@ -15,6 +15,7 @@ GROUPS = {
     "prefixes": "Broader word clusters",
     "details": "Authors, journal, year and length",
 }
+PAPER_GROUPS = ("unigrams", "bigrams", "mesh", "citations", "clusters", "prefixes")
 CLUSTER_GROUPS = frozenset({"clusters", "prefixes"})
 
 

@@ -5,9 +5,9 @@ import unicodedata
 from functools import lru_cache
 
 from reviews.formats.citation import Citation
+from reviews.formats.identifiers import normalise_doi
 
 _PREFIX = re.compile(r"https?://(?:dx\.)?doi\.org/|https?://openalex\.org/|(?:doi|pmid|openalex):\s*")
-_DOI = re.compile(r"\b10\.\d{4,9}/[^\s,\]]+")
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 # Web of Science: "Doe J, 2000, J SLEEP, V45, P425, DOI 10.1000/x"
 _WEB_OF_SCIENCE = re.compile(r"[^,]*, (?P<year>\d{4}), [^,]*, v(?P<volume>\d+)(?:, p(?P<page>\w+))?")
@@ -38,7 +38,7 @@ def reference_keys(reference: str) -> list[str]:
     if " " not in reference:
         return [identifier(reference)] if reference else []
     lowered = identifier(reference)
-    keys = [doi.rstrip(".") for doi in _DOI.findall(lowered)[:1]]
+    keys = [doi] if (doi := normalise_doi(lowered)) else []
     place = _WEB_OF_SCIENCE.match(lowered) or _SCOPUS.search(lowered) or _OLD_SCOPUS.search(lowered)
     if place:
         family = _INITIALS.sub("", reference.partition(",")[0].strip()[:100])
