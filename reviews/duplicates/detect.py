@@ -100,8 +100,12 @@ class _Groups:
         return any(self.of(row) == self.of(other) for row in self._apart.get(self.of(one), ()))
 
     def compatible(self, one: int, other: int) -> bool:
-        pairs = product(self.versions(one), self.versions(other))
-        return not self.kept_apart(one, other) and not any(a != b and contradict(a, b) for a, b in pairs)
+        """A version that already contradicts its own row was put there by a person, and has no say."""
+        mine, theirs = self.keys[one], self.keys[other]
+        return not self.kept_apart(one, other) and not any(
+            contradict(a, b) and not contradict(a, mine) and not contradict(b, theirs)
+            for a, b in product(self.versions(one), self.versions(other))
+        )
 
     def torn(self, links: list[Link]) -> set[int]:
         """The groups that the links would tie to two publications, as a bare title fits both abstract and article."""

@@ -44,20 +44,27 @@ def is_telling(title: str) -> bool:
 def compare_titles(one: str, other: str) -> Titles:
     if not one or not other:
         return Titles.MISSING
-    short, long = sorted((one.replace(" ", ""), other.replace(" ", "")), key=len)
+    if close := compare_wording(one, other):
+        return close
+    related = fuzz.ratio(one, other) >= 60 or fuzz.token_set_ratio(one, other) >= 70
+    return Titles.RELATED if related else Titles.DIFFERENT
+
+
+def compare_wording(one: str, other: str) -> Titles | None:
+    """How two titles stand if they are worded much alike."""
+    short, long = one.replace(" ", ""), other.replace(" ", "")
     if short == long:
-        return Titles.SAME
+        return Titles.SAME if short else None
+    if len(short) > len(long):
+        short, long = long, short
     likeness = fuzz.ratio(short, long)
     if likeness >= 90 and _only_spelling_differs(one, other):
         return Titles.SAME
-    if len(short) >= 20 and (
-        max(fuzz.ratio(short, long[: len(short)]), fuzz.ratio(short, long[-len(short) :])) >= 97
-        and len(long) - len(short) > 3
+    if 20 <= len(short) < len(long) - 3 and (
+        fuzz.ratio(short, long[: len(short)]) >= 97 or fuzz.ratio(short, long[-len(short) :]) >= 97
     ):
         return Titles.EXTENDED
-    if likeness >= 85:
-        return Titles.REWORDED
-    return Titles.RELATED if likeness >= 60 or fuzz.token_set_ratio(one, other) >= 70 else Titles.DIFFERENT
+    return Titles.REWORDED if likeness >= 85 else None
 
 
 def _only_spelling_differs(one: str, other: str) -> bool:

@@ -12,6 +12,7 @@ from reviews.formats.citation import Citation
 LONGEST_TITLE = 600
 AUTHORS_KEPT = 8
 OPENING_LETTERS = 120
+FIGURES_KEPT = 40
 
 _GREEK = {
     code: f" {unicodedata.name(chr(code)).split()[-1].lower().replace('lamda', 'lambda')} "
@@ -25,6 +26,7 @@ _FOLDED = {
 _SYMBOLS = re.compile("[®™©]")
 _WORD = re.compile(r"[^\W_]+")
 _ASCII_WORDS = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
+_NOT_DIGITS = bytes(code for code in range(256) if code not in b"0123456789")
 _TAG = re.compile(r"</?[a-zA-Z][\w:.-]{0,20}(?: [\w:-]+=[^<>]{0,200})?/?>")
 
 # What databases append to a title: "[Review] [49 refs]", "[Erratum appears in …]", "[French]", the original title.
@@ -93,6 +95,8 @@ class Key(NamedTuple):
     opening: str
     """The abstract's first letters, without its headings."""
     abstract_length: int
+    figures: bytes
+    """The abstract's first digits. A meeting abstract opens like its article, but gives other results."""
 
 
 def key_of(citation: Citation) -> Key:
@@ -124,6 +128,7 @@ def key_of(citation: Citation) -> Key:
         trial=trial[0] if trial else "",
         opening=_opening(citation.abstract),
         abstract_length=len(citation.abstract),
+        figures=citation.abstract.encode(errors="ignore").translate(None, _NOT_DIGITS)[:FIGURES_KEPT],
     )
 
 

@@ -16,6 +16,7 @@ from reviews.duplicates.fields import (
     compare_pages,
     compare_titles,
     compare_values,
+    compare_wording,
     is_telling,
 )
 from reviews.duplicates.keys import Key
@@ -67,7 +68,8 @@ class Pair:
     def differences(self) -> list[str]:
         """What says that these are two publications, leaving out what stronger evidence explains."""
         one, other = self.one, self.other
-        if self.pmid:
+        # Databases that add PMIDs by matching titles sometimes give an article its sibling's.
+        if self.pmid and self.doi is not False and self.years_apart <= 1 and self.titles is not Titles.EXTENDED:
             return []
         same_work = self.same_subject and self.authors
         found = {
@@ -91,9 +93,9 @@ class Pair:
         """The case for one publication, differences aside."""
         titles, authors = self.titles, self.authors
         if self.pmid or compare_values(self.one.openalex_id, self.other.openalex_id):
-            if titles is not Titles.DIFFERENT or authors or self.abstract or self.doi or self.same_start:
+            if titles >= Titles.EXTENDED or titles is Titles.MISSING or self.doi or self.same_start:
                 return Verdict(Match.IDENTIFIED, "Same PMID" if self.pmid else "Same OpenAlex id")
-            return Verdict(Match.DOUBTFUL, "Same identifier, but the titles differ")
+            return Verdict(Match.DOUBTFUL, "Same identifier under another title")
         if self.doi and (
             (titles is Titles.SAME and (self.telling or authors or self.pages or self.one == self.other))
             or (titles is Titles.EXTENDED and (self.own_doi or (authors and (self.pages or self.abstract))))
@@ -117,7 +119,10 @@ class Pair:
     def _same_title(self) -> Verdict | None:
         one, other = self.one, self.other
         shorter, longer = sorted((one.abstract_length, other.abstract_length))
-        same_abstract = self.abstract and shorter > 0.8 * longer
+        same_figures = all(a == b for a, b in zip(one.figures, other.figures, strict=False))
+        same_abstract = (
+            self.abstract and shorter > 0.85 * longer and same_figures and one.supplement == other.supplement
+        )
         if self._abstract_and_article():
             return None
         if self.telling and self.authors and self.volume and (self.journal or self.year):
@@ -161,7 +166,21 @@ class Pair:
         return any(a.supplement and not b.supplement and b.last_page > b.first_page + 1 for a, b in sides)
 
 
+def _have_a_lead(one: Key, other: Key) -> bool:
+    """A quick look that dismisses most pairs: every rule needs an identifier, a page, the abstract or the title."""
+    return bool(
+        (one.doi and one.doi == other.doi)
+        or (one.pmid and one.pmid == other.pmid)
+        or (one.openalex_id and one.openalex_id == other.openalex_id)
+        or (one.first_page and one.first_page == other.first_page)
+        or compare_abstracts(one.opening, other.opening)
+        or compare_wording(one.title, other.title)
+    )
+
+
 def judge(one: Key, other: Key) -> Verdict:
+    if not _have_a_lead(one, other):
+        return DIFFERENT
     pair = Pair(one, other)
     verdict = pair.sameness()
     if verdict.match is Match.DIFFERENT:
@@ -171,13 +190,18 @@ def judge(one: Key, other: Key) -> Verdict:
         return verdict
     # One difference can be a database's slip. Two, or one between weak look-alikes, are two publications.
     slip = len(differences) == 1 and differences[0] not in ("kinds of publication", "parts")
-    if slip and (verdict.match > Match.DOUBTFUL or (pair.same_subject and (pair.authors or pair.year))):
+    look_alikes = (
+        pair.same_subject and (pair.authors or pair.year) and (pair.titles is Titles.SAME or pair.pmid is None)
+    )
+    if slip and ((verdict.match > Match.DOUBTFUL and (pair.telling or pair.doi)) or pair.pmid or look_alikes):
         return Verdict(Match.DOUBTFUL, f"{verdict.reason}, but the {differences[0]} differ")
     return DIFFERENT
 
 
 def contradict(one: Key, other: Key) -> bool:
     """Whether two records must not end in one group, even by way of a third that resembles both."""
+    if one == other:
+        return False
     pair = Pair(one, other)
     retitled = pair.titles is not Titles.MISSING and pair.titles < Titles.EXTENDED
     return bool(pair.differences()) or (retitled and pair.sameness().match < Match.ALIKE)

@@ -1,0 +1,1 @@
+"""Which records resemble each other, and a map of them all."""
