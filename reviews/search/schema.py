@@ -3,6 +3,7 @@
 import calendar
 import json
 import re
+import unicodedata
 from functools import lru_cache
 
 import tantivy
@@ -75,14 +76,19 @@ def _build_schema() -> tantivy.Schema:
 SCHEMA = _build_schema()
 
 
+def composed(text: str) -> str:
+    """A text with each accent joined to its letter. The tokenizer would split a word at a separate accent."""
+    return unicodedata.normalize("NFC", text)
+
+
 def words(text: str) -> list[str]:
     """The words of a text as the index holds them: lower case, without accents or punctuation."""
-    return ANALYZERS["words"].analyze(text)
+    return ANALYZERS["words"].analyze(composed(text))
 
 
 def stems(text: str) -> list[str]:
     """The terms of a text in the ranking fields, `stems` and `body_stems`."""
-    return ANALYZERS["stems"].analyze(text)
+    return ANALYZERS["stems"].analyze(composed(text))
 
 
 @lru_cache(maxsize=100_000)
@@ -164,12 +170,12 @@ def build_document(key: int, citation: Citation, full_text: str = "") -> tantivy
     document.add_unsigned("bit", 1 << key % IDS_PER_BLOCK)
     document.add_bytes("citation", _stored(citation))
     for name, text in (("title", citation.title), ("abstract", citation.abstract), ("body", full_text)):
-        if text:
+        if text := composed(text):
             document.add_text(name, text)
             document.add_text("body_stems" if name == "body" else "stems", text)
             document.add_text("has", name)
     for name in LIST_FIELDS:
-        if text := _BETWEEN_VALUES.join(field_values(citation, name)):
+        if text := composed(_BETWEEN_VALUES.join(field_values(citation, name))):
             document.add_text(name, text)
             document.add_text("has", name)
     exact = {
