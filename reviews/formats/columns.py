@@ -92,7 +92,8 @@ def guess_roles(headers: Sequence[str]) -> dict[str, str]:
     """The role of each known column, best first."""
     folded = {fold(header): header for header in reversed(headers)}
     if all(fold(name) in folded for name in OWN_COLUMNS):
-        return {folded[fold(name)]: name for name in OWN_COLUMNS} | {folded["authors"]: "author_lines"}
+        by_line = {folded["authors"]: "author_lines", folded["references"]: "reference_lines"}
+        return {folded[fold(name)]: name for name in OWN_COLUMNS} | by_line
     roles = {folded[name]: _KNOWN[name][1] for name in sorted(folded.keys() & _KNOWN.keys(), key=_KNOWN.__getitem__)}
     if {"pt", "ut", "id"} <= folded.keys():  # Web of Science calls its Keywords Plus "ID".
         roles[folded["id"]] = "keywords"

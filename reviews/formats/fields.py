@@ -6,7 +6,7 @@ returns the rest, which stays in `extra`, so nothing that a file held is lost.
 
 import html
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from reviews.formats.citation import Citation
 from reviews.formats.identifiers import normalise_doi, normalise_openalex_id, normalise_pmid
@@ -14,6 +14,8 @@ from reviews.formats.names import normalise_name, split_names
 
 Fields = dict[str, list[str]]
 """A record as its file had it: values, stripped and never empty, by tag or column."""
+Found = Iterator[tuple[int, Citation]]
+"""Citations, each with the line where it starts."""
 Reader = Callable[[Citation, list[str]], list[str] | None]
 
 TEXT_FIELDS = ("title", "abstract", "journal", "volume", "issue", "pages", "doi", "pmid", "openalex_id", "language")

@@ -12,7 +12,7 @@ _ORGANISATION = re.compile(
     re.IGNORECASE,
 )
 _NOBODY = re.compile(r"\[?no authors?\b.*|et\.? al\.?|others|n/?a|null", re.IGNORECASE)
-_AUTHOR_NUMBER = re.compile(r" \([0-9]{6,}\)$")
+_NUMBER_OR_EMAIL = re.compile(r" \((?:[0-9]{6,}|[^\s()@]+@[^\s()]+)\)$")
 _RUN_TOGETHER = re.compile(r"(?<=[ .-][A-Z]\.)(?=[^\W\d_][^\W\d_'’]|[OD]['’])")
 _QUOTED = re.compile(r"'([^']*)'|\"([^\"]*)\"")
 _LONGEST_NAME = 300
@@ -21,7 +21,7 @@ _LONGEST_NAME = 300
 def normalise_name(text: str) -> str:
     """One name. A comma at the end marks an organisation, as in EndNote, and keeps it from being turned round."""
     if text[-1:] == ")":
-        text = _AUTHOR_NUMBER.sub("", text)
+        text = _NUMBER_OR_EMAIL.sub("", text)
     family, comma, given = text.partition(",")
     if comma:
         family, given = family.strip(), given.strip(" ,")
@@ -39,6 +39,11 @@ def normalise_name(text: str) -> str:
         return f"{' '.join(words[:split])}, {' '.join(words[split:] + suffix)}"
     split = next((i for i in range(1, len(words)) if _PARTICLE.fullmatch(words[i])), len(words) - 1)
     return f"{' '.join(words[split:])}, {' '.join(words[:split] + suffix)}"
+
+
+def spell_name(name: str) -> str:
+    """The spelling that `normalise_name` reads back as this very name."""
+    return name if "," in name or normalise_name(name) == name else f"{name},"
 
 
 def split_names(text: str) -> list[str]:

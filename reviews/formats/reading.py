@@ -1,17 +1,47 @@
-"""Read any bibliographic file as a stream of citations."""
+"""Read any bibliographic file as a stream of citations. The content decides the format."""
 
-import gzip
+import io
+import re
+import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
-from reviews.formats.citation import Citation
-from reviews.formats.columns import UnknownColumns
-from reviews.formats.source import Source
-from reviews.formats.tables import find_delimiter, read_delimited
+from reviews.errors import Refusal
+from reviews.formats import limits
+from reviews.formats.bibtex import ENTRY_START, read_bibtex
+from reviews.formats.citation import Citation, OutsideDecisions
+from reviews.formats.columns import UnknownColumns, fold
+from reviews.formats.databases import guess_database
+from reviews.formats.decisions import find_decisions, is_rayyan_log, read_rayyan_log
+from reviews.formats.delimited import read_rows
+from reviews.formats.endnote_xml import read_endnote_xml, read_trials_xml
+from reviews.formats.fields import Found
+from reviews.formats.jsonl import read_jsonl
+from reviews.formats.packing import ZIP_START, Member, Packing, refusing_damage
+from reviews.formats.pubmed_xml import Deletion, read_pubmed_blocks
+from reviews.formats.ris import looks_like_ris, read_ris
+from reviews.formats.source import Source, storable
+from reviews.formats.tables import HEADER_SEARCH_ROWS, find_delimiter, read_delimited
+from reviews.formats.tagged import DIALECTS, read_tagged
+from reviews.formats.workbooks import check_workbook_size, is_workbook, read_workbook
 
-__all__ = ["FileWarning", "Reading", "UnknownColumns", "read_citations"]
+__all__ = ["FORMAT_NAMES", "FileWarning", "Reading", "UnknownColumns", "read_citations"]
+
+FORMAT_NAMES = {
+    **{"ris": "RIS", "medline": "MEDLINE (nbib)", "pubmed-xml": "PubMed XML", "endnote-xml": "EndNote XML"},
+    **{"enw": "EndNote tagged", "wos-plain": "Web of Science plain text", "wos-tab": "Web of Science tab-delimited"},
+    **{"bibtex": "BibTeX", "csv": "CSV", "tsv": "TSV", "xlsx": "Excel", "jsonl": "JSON Lines", "ovid": "Ovid tagged"},
+    **{"refworks": "RefWorks tagged", "cochrane": "Cochrane plain text", "labelled": "Labelled plain text"},
+    **{"ictrp-xml": "ICTRP XML", "rayyan-log": "Rayyan action log"},
+}
+_ADVICE = "Export the references as RIS, MEDLINE (nbib), PubMed or EndNote XML, BibTeX, CSV or Excel."
+_OLD_EXCEL_START = b"\xd0\xcf\x11\xe0"
+_OTHER_KINDS = {b"%PDF": "a PDF", b"\x89PNG": "a picture", b"\xff\xd8\xff": "a picture", b"{\\rtf": "a Word document"}
+_OTHER_KINDS |= {b"SQLite format": "a database", b"Rar!": "a RAR archive", b"7z\xbc\xaf": "a 7z archive"}
+_XML_START = re.compile(r"\s*<[?!A-Za-z]")
+_RECORDS_TO_GUESS_FROM = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,22 +50,172 @@ class FileWarning:
     message: str
 
 
+class _NotReferences(Refusal):
+    def __init__(self, what: str) -> None:
+        super().__init__(f"This is {what}, not a file of references. {_ADVICE}")
+        self.what = what
+
+
 class Reading:
-    def __init__(self, path: Path, columns: dict[str, str]) -> None:
-        self.format = "csv"
-        self.source = ""
+    """Iterate it once. Its format and source are known at once, and the rest when the iteration ends."""
+
+    def __init__(self, path: Path, columns: dict[str, str], bounded: bool) -> None:
+        self.format = ""
         self.warnings: list[FileWarning] = []
-        self.progress = 0.0
-        with path.open("rb") as file:
-            opener = gzip.open if file.read(2) == b"\x1f\x8b" else open
-        self._source = Source(lambda: opener(path, "rb"), lambda *w: self.warnings.append(FileWarning(*w)), columns)
+        self.deleted: list[str] = []
+        """The PMIDs that a PubMed update file withdraws."""
+        self.rayyan_log: dict[str, OutsideDecisions] = {}
+        """What a log of Rayyan's actions says, by article number."""
+        self._columns, self._bounded = columns, bounded
+        self._packing = Packing(path, bounded=bounded)
+        self._sheet_progress: float | None = None
+        self._finished = False
+        if bounded and self._packing.size > limits.MAX_FILE_BYTES:
+            raise Refusal(f"This file is larger than {limits.MAX_FILE_BYTES // 2**20:,} MB. Split it into parts.")
+        rest = self._read()
+        first = list(islice(rest, _RECORDS_TO_GUESS_FROM))
+        self.source = guess_database(self.format, first)
+        self._citations = chain(first, rest)
 
     def __iter__(self) -> Iterator[Citation]:
-        _, index, delimiter = find_delimiter(list(islice(self._source.lines(), 20)), self._source.columns)
-        for _, citation in read_delimited(self._source, delimiter, index):
-            yield citation
-        self.progress = 1.0
+        return self._citations
+
+    @property
+    def progress(self) -> float:
+        return 1.0 if self._finished else self._sheet_progress or self._packing.progress
+
+    def _read(self) -> Iterator[Citation]:
+        count = 0
+        with refusing_damage():
+            for source, line, citation in self._read_members():
+                count += 1
+                if self._bounded and count > limits.MAX_RECORDS:
+                    raise Refusal(f"This file holds more than {limits.MAX_RECORDS:,} records. Split it into parts.")
+                if max(len(citation.title), len(citation.abstract)) > limits.MAX_FIELD_CHARACTERS:
+                    raise limits.too_long(line)
+                if not citation.title:
+                    source.warn(line, "This record has no title.")
+                citation.decisions = find_decisions(citation)
+                yield citation
+        if not (count or self.deleted or self.rayyan_log):
+            raise Refusal(f"No references were found in this file. {_ADVICE}")
+        self._finished = True
+
+    def _read_members(self) -> Iterator[tuple[Source, int, Citation]]:
+        for member in self._packing.members(_is_one_document):
+            prefix = f"{storable(member.name)}: " if member.name else ""
+            source = Source(
+                member.open, lambda line, text, prefix=prefix: self._warn(line, prefix + text), self._columns
+            )  # type: ignore[misc]
+            try:
+                name, found = self._recognise(member, source)
+                if not self.format or self.format == "rayyan-log":
+                    self.format = name
+                for line, citation in found:
+                    yield source, line, citation
+            except _NotReferences as error:
+                if not member.name:
+                    raise
+                source.warn(1, f"This is {error.what}, and was not read.")
+            except Refusal as error:
+                error.args = (f"{prefix}{error}",)
+                raise
+
+    def _warn(self, line: int, message: str) -> None:
+        if len(self.warnings) < limits.MAX_WARNINGS:
+            self.warnings.append(FileWarning(line, message))
+        elif len(self.warnings) == limits.MAX_WARNINGS:
+            self.warnings.append(FileWarning(line, "There are more warnings from here on than can be listed."))
+
+    def _recognise(self, member: Member, source: Source) -> tuple[str, Found]:
+        with member.open() as stream:
+            start = stream.read(16)
+        if start.startswith((ZIP_START, _OLD_EXCEL_START)):
+            return "xlsx", self._read_workbook(member, source)
+        for sign, what in _OTHER_KINDS.items():
+            if start.startswith(sign):
+                raise _NotReferences(what)
+        top = next(source.blocks(), "")
+        if not top.strip():
+            raise _NotReferences("an empty file")
+        if _XML_START.match(top):
+            return self._recognise_xml(top, source)
+        if top.lstrip().startswith('{"'):
+            return "jsonl", read_jsonl(source)
+        return self._recognise_lines(top, source)
+
+    def _recognise_xml(self, top: str, source: Source) -> tuple[str, Found]:
+        if re.search(r"<(?:Pubmed(?:Book)?Article|DeleteCitation|!ENTITY)", top):
+            return "pubmed-xml", self._read_pubmed(source)
+        if re.search(r"<records[ >]", top) and re.search("<(?:titles|ref-type|contributors)", top):
+            return "endnote-xml", read_endnote_xml(source)
+        if "<Trials_downloaded_from_ICTRP" in top:
+            return "ictrp-xml", read_trials_xml(source)
+        raise _NotReferences("a web page" if re.search("<(?:html|body)", top, re.IGNORECASE) else "XML of another kind")
+
+    def _recognise_lines(self, top: str, source: Source) -> tuple[str, Found]:
+        """The format whose sign comes first: a table's cell may quote RIS, and a note in RIS may look like a header."""
+        lines = top.split("\n")
+        (named, agreeing), header, delimiter = find_delimiter(lines[:HEADER_SEARCH_ROWS], source.columns)
+        signs: list[tuple[int, str, Found]] = []
+        for dialect in DIALECTS:
+            if match := dialect.sign.search(top):
+                signs.append((top.count("\n", 0, match.start()), dialect.name, read_tagged(source, dialect)))
+        for name, fits, read in (("ris", looks_like_ris, read_ris), ("bibtex", _opens_entry, read_bibtex)):
+            if (place := next((i for i, line in enumerate(lines) if fits(line)), None)) is not None:
+                signs.append((place, name, read(source)))
+        if signs and not (named > 1 and header < min(sign[0] for sign in signs)):
+            return min(signs, key=lambda sign: sign[0])[1:]
+        cells = (
+            next(read_rows(iter(lines[header:]), delimiter, first_line=header + 1, warn=lambda *_: None))[1]
+            if named or agreeing > 1
+            else []
+        )
+        if is_rayyan_log(cells):
+            return "rayyan-log", self._read_log(source, delimiter, header)
+        if not cells or not (named or _could_be_header(cells)):
+            raise _NotReferences("text of another kind")
+        name = "csv" if delimiter != "\t" else "wos-tab" if {"pt", "au", "ti"} <= set(map(fold, cells)) else "tsv"
+        return name, read_delimited(source, delimiter, header)
+
+    def _read_pubmed(self, source: Source) -> Found:
+        for line, item in read_pubmed_blocks(source.blocks()):
+            if isinstance(item, Deletion):
+                self.deleted.append(item.pmid)
+            else:
+                yield line, item
+
+    def _read_log(self, source: Source, delimiter: str, header: int) -> Found:
+        lines = islice(source.lines(), header, None)
+        self.rayyan_log |= read_rayyan_log(read_rows(lines, delimiter, first_line=header + 1, warn=source.warn))
+        source.warn(header + 1, "This is Rayyan's log of actions. It holds decisions, but no references.")
+        yield from ()
+
+    def _read_workbook(self, member: Member, source: Source) -> Found:
+        with member.open() as stream:
+            file = io.BytesIO(stream.read(limits.MAX_WORKBOOK_BYTES))
+        if zipfile.is_zipfile(file) and file.getvalue().startswith(ZIP_START):
+            with zipfile.ZipFile(file) as archive:
+                if not is_workbook(archive):
+                    raise _NotReferences("a Word document" if _is_one_document(archive) else "a zip inside an archive")
+                self._packing.check(sum(part.file_size for part in archive.infolist()))
+                check_workbook_size(archive)
+        file.seek(0)
+        yield from read_workbook(file, source, lambda share: setattr(self, "_sheet_progress", share))
 
 
-def read_citations(path: Path, *, columns: dict[str, str] | None = None) -> Reading:
-    return Reading(path, columns or {})
+def _is_one_document(archive: zipfile.ZipFile) -> bool:
+    return is_workbook(archive) or "word/document.xml" in archive.namelist()
+
+
+def _opens_entry(line: str) -> bool:
+    return ENTRY_START.match(line.lstrip()) is not None
+
+
+def _could_be_header(cells: list[str]) -> bool:
+    return len(cells) > 1 and all(cell.isprintable() or "\n" in cell for cell in cells)
+
+
+def read_citations(path: Path, *, columns: dict[str, str] | None = None, bounded: bool = True) -> Reading:
+    """`columns` says which field a spreadsheet's column holds. Only trusted files may go unbounded in size."""
+    return Reading(path, columns or {}, bounded)

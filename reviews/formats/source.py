@@ -15,8 +15,14 @@ _BLOCK = 2**18
 _SAMPLE = 2**16
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 # A byte-order mark turns up inside files that were joined end to end.
-UNWANTED = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufeff\ufffe\uffff]")
+_UNWANTED = re.compile("[\ud800-\udfff\x00-\x08\x0b\x0c\x0e-\x1f\ufeff\ufffe\uffff]")
 _CONTROL_BYTES = bytes(code for code in range(32) if code not in b"\t\n\r")
+
+
+def storable(text: str) -> str:
+    """Without the characters that a database, XML or UTF-8 cannot hold."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return _UNWANTED.sub(lambda match: " " if match[0] in "\x0b\x0c" else "", text)
 
 
 @dataclass
@@ -34,7 +40,7 @@ class Source:
             while block := text.read(_BLOCK):
                 raw = block.encode()
                 if "\ufeff" in block or len(raw.translate(None, _CONTROL_BYTES)) < len(raw):
-                    block = UNWANTED.sub(lambda match: " " if match[0] in "\x0b\x0c" else "", block)
+                    block = storable(block)
                 yield block
 
     def lines(self) -> Iterator[str]:

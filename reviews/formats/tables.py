@@ -7,10 +7,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from reviews.errors import Refusal
-from reviews.formats.citation import Citation
 from reviews.formats.columns import AS_IMPORTED, UnknownColumns, column_layout, fold, guess_roles
 from reviews.formats.delimited import DELIMITERS, Row, read_rows
-from reviews.formats.fields import Fields, one_line
+from reviews.formats.fields import Fields, Found, one_line
 from reviews.formats.limits import MAX_COLUMNS
 from reviews.formats.source import Source
 
@@ -18,9 +17,6 @@ HEADER_SEARCH_ROWS = 200
 GUARDED = re.compile(r"'+[=+\-@＝＋－＠]")
 """A cell that an apostrophe keeps from being taken for a formula."""
 _PARAGRAPH_GAP = re.compile(r"\n\s*\n")
-
-Found = Iterator[tuple[int, Citation]]
-"""Citations, each with the line where it starts."""
 
 
 def header_score(cells: list[str], chosen: dict[str, str]) -> int:

@@ -1,0 +1,54 @@
+"""Guess which database a file came from."""
+
+import re
+from collections import Counter
+
+from reviews.formats.citation import Citation
+
+_BY_FORMAT = {"medline": "PubMed", "pubmed-xml": "PubMed", "wos-plain": "Web of Science", "wos-tab": "Web of Science"}
+_BY_FORMAT |= {"cochrane": "Cochrane CENTRAL", "ictrp-xml": "WHO ICTRP"}
+_TELLING_FIELDS = ("DB", "DP", "AN", "ID", "source", "Source", "unique-id", "Database", "remote-database-provider")
+
+# Looked for in a record's links, field names and telling fields. The first that fits wins.
+_SIGNS = {
+    "Cochrane CENTRAL": r"cochranelibrary\.com/central|\bCN-[0-9]{8}|CENTRAL ID",
+    "Embase": r"embase\.com|Emtree|DB=Embase|[?&]D=em",
+    "MEDLINE (Ovid)": r"Ovid MEDLINE|[?&]D=med",
+    "PsycINFO": r"psycinfo|[?&]D=psyc|db=psyh",
+    "CINAHL": r"cinahl|db=(?:c8h|ccm|cin20|rzh|cul|jlh)",
+    "ERIC": r"=ERIC\b|eric\.ed\.gov",
+    "Scopus": r"scopus",
+    "Web of Science": r"\b(?:WOS|ISI):[0-9A]|Unique WOS ID",
+    "ProQuest": r"proquest",
+    "EBSCOhost": r"ebsco",
+    "Ovid": r"ovid\.com",
+    "IEEE Xplore": r"ieeexplore|IEEE Terms",
+    "ACM Digital Library": r"doi\.org/10\.1145/",
+    "SpringerLink": r"link\.springer\.com",
+    "ScienceDirect": r"sciencedirect\.com",
+    "Lens": r"lens\.org|Lens ID",
+    "Dimensions": r"dimensions\.ai",
+    "ClinicalTrials.gov": r"clinicaltrials\.gov/|NCT Number",
+    "LILACS": r"lilacs|bvsalud",
+    "PubMed": r"DP=NLM|provider=NLM|DB=PubMed|NIHMS ID|Create Date",
+    "Rayyan": r"=rayyan-[0-9]",
+    "Covidence": r"Covidence #",
+}
+_PATTERNS = {name: re.compile(sign, re.IGNORECASE) for name, sign in _SIGNS.items()}
+DATABASES = sorted({*_SIGNS, *_BY_FORMAT.values(), "Google Scholar", "OpenAlex"} - {"Rayyan", "Covidence"})
+
+
+def guess_database(file_format: str, citations: list[Citation]) -> str:
+    """The one that most of the citations point to, or ""."""
+    if file_format in _BY_FORMAT:
+        return _BY_FORMAT[file_format]
+    guesses = Counter(map(_database_of, citations)).most_common(1)
+    return guesses[0][0] if guesses and guesses[0][1] * 2 > len(citations) else ""
+
+
+def _database_of(citation: Citation) -> str:
+    telling = (
+        f"{name}={citation.extra[name][0][:100]}" for name in (*_TELLING_FIELDS, "key") if name in citation.extra
+    )
+    text = "\n".join([*citation.links[:5], *citation.extra, *telling])
+    return next((name for name, pattern in _PATTERNS.items() if pattern.search(text)), "")

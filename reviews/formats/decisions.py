@@ -1,0 +1,133 @@
+"""What other screening tools wrote into their exports."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from reviews.formats.citation import Citation, Decision, OutsideDecisions
+from reviews.formats.columns import fold
+from reviews.formats.delimited import Row
+from reviews.formats.source import storable
+
+ASREVIEW = "ASReview"
+_WORDS: dict[Decision, str] = {
+    "include": "1 i y yes true in include included inclusion relevant accept accepted eligible keep ja oui si sim",
+    "maybe": "? m maybe unsure unclear uncertain undecided perhaps",
+    "exclude": "0 e n no false out exclude excluded exclusion irrelevant notrelevant reject rejected ineligible nein non nao",
+}
+_DECISIONS = {word: decision for decision, words in _WORDS.items() for word in words.split()}
+_DECISION_COLUMNS = {
+    *("included", "finalincluded", "labelincluded", "includedlabel", "includedfinal", "includedflag", "include"),
+    *("asreviewlabel", "decision", "screeningdecision"),
+}
+_RAYYAN_PART = re.compile(r"(?:\| ?)?(RAYYAN-INCLUSION|RAYYAN-LABELS|RAYYAN-EXCLUSION-REASONS|USER-NOTES): ?")
+_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"( ?(?:=>|:))?', re.DOTALL)
+_ASREVIEW_LABEL = re.compile(r"ASReview_(relevant|irrelevant|not_seen|prior)\.?")
+_LOG_COLUMNS = ("created_at", "article_id", "key", "value")
+_LOG_VOTES: dict[str, Decision] = {"1": "include", "0": "maybe", "-1": "exclude"}
+_RAYYAN_KEY = re.compile(r"rayyan-([0-9]+)")
+
+
+def decision_of(cell: str) -> Decision | None:
+    """What a cell of a decision column most likely means."""
+    return _DECISIONS.get("?" if cell == "?" else "" if cell.startswith("-") else fold(cell.removesuffix(".0")))
+
+
+def find_decisions(citation: Citation) -> OutsideDecisions | None:
+    """From the fields that were not otherwise understood, which are left as they are."""
+    found = None
+    for name, values in citation.extra.items():
+        if _is_decision_column(name) and (decision := decision_of(values[0])):
+            found = found or OutsideDecisions()
+            found.votes[name] = decision
+        for value in values:
+            if "RAYYAN-" in value or "USER-NOTES" in value:
+                found = found or OutsideDecisions()
+                _read_rayyan_note(value, found)
+            elif "ASReview_" in value:
+                found = found or OutsideDecisions()
+                found.votes |= {
+                    ASREVIEW: vote for word in _ASREVIEW_LABEL.findall(value) if (vote := decision_of(word))
+                }
+    return found if found and (found.votes or found.labels or found.reasons or found.notes) else None
+
+
+def without_decisions(citation: Citation) -> Citation:
+    """The citation with no trace of what screeners in another tool thought of it."""
+    extra = {}
+    for name, values in citation.extra.items():
+        kept = [_ASREVIEW_LABEL.sub("", _RAYYAN_PART.split(value, 1)[0]).strip() for value in values]
+        if any(kept) and not _is_decision_column(name):
+            extra[name] = list(filter(None, kept))
+    return replace(citation, extra=extra, decisions=None)
+
+
+@lru_cache(maxsize=4096)
+def _is_decision_column(name: str) -> bool:
+    return fold(name) in _DECISION_COLUMNS
+
+
+def _read_rayyan_note(note: str, found: OutsideDecisions) -> None:
+    _, *parts = _RAYYAN_PART.split(note)
+    for marker, text in zip(parts[::2], parts[1::2], strict=True):
+        if marker == "RAYYAN-INCLUSION":
+            found.votes |= {name: vote for name, word in _pairs(text) if (vote := decision_of(word))}
+        elif marker == "USER-NOTES":
+            for name, words in _pairs(text):
+                found.notes.setdefault(name, []).append(words)
+        else:
+            items = found.labels if marker == "RAYYAN-LABELS" else found.reasons
+            items += filter(None, map(str.strip, text.split(",")))
+
+
+def _pairs(text: str) -> Iterator[tuple[str, str]]:
+    """Each name and value of a Ruby hash such as {"Ina"=>["one", "two"]}."""
+    name, position = "", 0
+    while (position := text.find('"', position)) >= 0 and (match := _QUOTED.match(text, position)):
+        position = match.end()
+        if match[2]:
+            name = _unescape(match[1])
+        elif name:
+            yield name, _unescape(match[1])
+
+
+def _unescape(text: str) -> str:
+    try:
+        return storable(json.loads(f'"{text}"', strict=False))
+    except ValueError:
+        return text
+
+
+def rayyan_id(citation: Citation) -> str:
+    keys = (value for name in ("key", "AN", "citation key") for value in citation.extra.get(name, ()))
+    return next((match[1] for key in keys if (match := _RAYYAN_KEY.fullmatch(key))), "")
+
+
+def is_rayyan_log(header: list[str]) -> bool:
+    return {cell.strip().lower() for cell in header} >= set(_LOG_COLUMNS)
+
+
+def read_rayyan_log(rows: Iterator[Row]) -> dict[str, OutsideDecisions]:
+    """Where a log of Rayyan's actions leaves each article, by the article's number."""
+    header = [cell.strip().lower() for cell in next(rows)[1]]
+    actions = [dict(zip(header, cells, strict=False)) for _, cells in rows if len(cells) >= len(header) and any(cells)]
+    articles: dict[str, OutsideDecisions] = {}
+    for action in sorted(actions, key=lambda action: action["created_at"]):
+        article = articles.setdefault(action["article_id"], OutsideDecisions())
+        name = action.get("user_email") or f"User {action.get('user_id', '')}"
+        key, value = action["key"].strip('"'), action["value"].strip()
+        if key == "included":
+            article.votes.pop(name, None)
+            if value in _LOG_VOTES:
+                article.votes[name] = _LOG_VOTES[value]
+        elif key.startswith("note"):
+            article.notes.setdefault(name, []).append(value)
+        else:
+            items, item = article.reasons if key.startswith("__EXR__") else article.labels, key.removeprefix("__EXR__")
+            if item in items:
+                items.remove(item)
+            if value == "1":
+                items.append(item)
+    return articles

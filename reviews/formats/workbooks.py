@@ -1,0 +1,105 @@
+"""Excel (.xlsx, .xlsb, .xls) and OpenDocument workbooks."""
+
+import re
+import zipfile
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import IO
+
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from reviews.errors import Refusal
+from reviews.formats.delimited import Row
+from reviews.formats.fields import Found
+from reviews.formats.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS
+from reviews.formats.source import Source, storable
+from reviews.formats.tables import HEADER_SEARCH_ROWS, find_header, read_table
+
+CONTINUES = "[continues column {}]"
+"""Opens a cell, at the end of its row, with text that was too long for one cell."""
+_CONTINUATION = re.compile(r"\[continues column ([0-9]{1,4})\]")
+_CELL_PLACE = re.compile(rb"""\br=["']([A-Za-z]{0,9})([0-9]{1,12})["']""")
+_DAMAGED = "This workbook cannot be opened. It may be damaged or have a password. Save it again as .xlsx or CSV."
+
+
+def is_workbook(archive: zipfile.ZipFile) -> bool:
+    return any(name.startswith("xl/") or name == "content.xml" for name in archive.namelist())
+
+
+def check_workbook_size(archive: zipfile.ZipFile) -> None:
+    """A sheet is held as a full rectangle, so one cell in a far corner could take all the memory there is."""
+    if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
+        raise Refusal(f"This workbook unpacks to more than {MAX_WORKBOOK_BYTES // 2**20:,} MB. Save it as CSV.")
+    for name in archive.namelist():
+        rows = columns = 0
+        with archive.open(name) as part:
+            tail = b""
+            while block := part.read(2**20):
+                if b"<!ENTITY" in tail + block:
+                    raise Refusal("This workbook defines XML entities. No export needs them, and they are unsafe.")
+                if places := _CELL_PLACE.findall(tail + block):
+                    rows = max(rows, *(int(row) for row in {row for _, row in places}))
+                    columns = max(columns, *map(_column_number, {column for column, _ in places}))
+                tail = block[-30:]
+        if rows * columns > MAX_WORKBOOK_CELLS:
+            raise Refusal(f"A sheet spans more than {MAX_WORKBOOK_CELLS:,} cells. Save it as CSV.")
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters.upper())))
+
+
+def read_workbook(file: IO[bytes], source: Source, report: Callable[[float], None]) -> Found:
+    """Every visible sheet that has a title column. If none has, the fullest, whose columns a person must name."""
+    sheets = _load_sheets(file)
+    if not sheets:
+        return
+    tops = [[cells for _, cells in islice(_rows(sheet), HEADER_SEARCH_ROWS)] for sheet in sheets]
+    headers = [find_header(top, source.columns) for top in tops]
+    places = range(len(sheets))
+    chosen = [place for place in places if headers[place][0][0]] or [
+        max(places, key=lambda place: sheets[place].height)
+    ]
+    done, total = 0, sum(sheets[place].height for place in chosen)
+    for place, sheet in enumerate(sheets):
+        if place not in chosen:
+            source.warn(1, f"The sheet “{storable(sheet.name)}” has no title column, and was not read.")
+            continue
+        if len(chosen) > 1:
+            source.warn(1, f"The sheet “{storable(sheet.name)}” is one of {len(chosen)} that were read.")
+        rows = _rows(sheet)
+        columns = {
+            name: field
+            for name, field in source.columns.items()
+            if len(chosen) == 1 or name in tops[place][headers[place][1]]
+        }
+        for found in read_table(list(islice(rows, headers[place][1])), rows, replace(source, columns=columns)):
+            report((done := done + 1) / total)
+            yield found
+
+
+def _load_sheets(file: IO[bytes]) -> list[CalamineSheet]:
+    try:
+        workbook = CalamineWorkbook.from_filelike(file)
+        visible = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        return [sheet for name in visible if (sheet := workbook.get_sheet_by_name(name, load_merged_cells=False)).height]
+    except BaseException as error:
+        # The reader is written in Rust, whose panics do not derive from Exception.
+        if isinstance(error, Exception) or type(error).__name__ == "PanicException":
+            raise Refusal(_DAMAGED) from None
+        raise
+
+
+def _rows(sheet: CalamineSheet) -> Iterator[Row]:
+    for number, values in enumerate(sheet.iter_rows(), 1):
+        cells = [_text(value) if value != "" else "" for value in values]
+        for place, cell in enumerate(cells):
+            if cell[:1] == "[" and (match := _CONTINUATION.match(cell)) and int(match[1]) <= place:
+                cells[int(match[1]) - 1] += cell[match.end() :]
+                cells[place] = ""
+        yield number, cells
+
+
+def _text(value: object) -> str:
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else storable(str(value))

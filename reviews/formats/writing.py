@@ -1,0 +1,126 @@
+"""Write citations as a stream of bytes, in a form from which they can be read again unchanged."""
+
+import csv
+import io
+import re
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import xlsxwriter
+
+from reviews.chunks import chunked
+from reviews.errors import Refusal
+from reviews.formats.bibtex import bibtex_entry
+from reviews.formats.citation import Citation
+from reviews.formats.columns import AS_IMPORTED, OWN_COLUMNS, fold
+from reviews.formats.jsonl import json_line
+from reviews.formats.names import spell_name
+from reviews.formats.ris import ris_record
+from reviews.formats.source import storable
+from reviews.formats.workbooks import CONTINUES
+
+Entry = tuple[Citation, dict[str, str]]
+"""A citation, and the text of each of its decision columns."""
+
+_FORMULA = re.compile(r"'*[=+\-@＝＋－＠]")
+_CELL_CHARACTERS = 32_000
+_WIDTHS = {"title": 60, "abstract": 60, "authors": 30, "journal": 30, "doi": 26}
+
+
+@dataclass(frozen=True)
+class Format:
+    label: str
+    extension: str
+    media_type: str
+    is_table: bool = False
+
+
+FORMATS = {
+    "ris": Format("RIS", "ris", "application/x-research-info-systems; charset=utf-8"),
+    "csv": Format("CSV", "csv", "text/csv; charset=utf-8", is_table=True),
+    "xlsx": Format("Excel", "xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", is_table=True),
+    "bibtex": Format("BibTeX", "bib", "application/x-bibtex; charset=utf-8"),
+    "jsonl": Format("JSON Lines", "jsonl", "application/jsonl; charset=utf-8"),
+}
+
+
+def guard_cell(text: str) -> str:
+    """Keep a spreadsheet from running the text as a formula. Our reader takes the apostrophe off again."""
+    return f"'{text}" if _FORMULA.match(text.lstrip()) else text
+
+
+def write_citations(
+    file_format: str, entries: Iterable[Entry], *, extra_names: Sequence[str] = (), decision_names: Sequence[str] = ()
+) -> Iterator[bytes]:
+    """A table's header comes before its rows, so it must be told the names of the extra fields and decisions."""
+    if FORMATS[file_format].is_table:
+        rows = _table(entries, extra_names, decision_names)
+        return _csv(rows) if file_format == "csv" else _workbook(rows)
+    writers: dict[str, Callable[[Citation, dict[str, str], int], str]] = {
+        "ris": lambda citation, decisions, _: ris_record(citation, decisions),
+        "jsonl": lambda citation, decisions, _: json_line(citation, decisions),
+        "bibtex": bibtex_entry,
+    }
+    texts = (
+        writers[file_format](citation, {name: _tidy(text) for name, text in decisions.items()}, number)
+        for number, (citation, decisions) in enumerate(entries, 1)
+    )
+    return ("".join(chunk).encode() for chunk in chunked(texts, 200))
+
+
+def _tidy(text: str) -> str:
+    """What people typed, with no blank line or odd line end to be taken for the end of the field."""
+    return "\n".join(filter(None, map(str.strip, storable(text).splitlines())))
+
+
+def _table(entries: Iterable[Entry], extra_names: Sequence[str], decision_names: Sequence[str]) -> Iterator[list[str]]:
+    taken = {fold(name) for name in (*OWN_COLUMNS, *decision_names)}
+    yield [*OWN_COLUMNS, *decision_names, *(name + AS_IMPORTED * (fold(name) in taken) for name in extra_names)]
+    for citation, decisions in entries:
+        cells = {name: getattr(citation, name) for name in OWN_COLUMNS}
+        cells["authors"] = "; ".join(map(spell_name, citation.authors))
+        cells["year"] = str(citation.year or "")
+        cells |= {name: "; ".join(cells[name]) for name in ("mesh", "keywords", "publication_types", "cited_by")}
+        cells |= {name: "\n".join(cells[name]) for name in ("links", "references")}
+        yield [
+            *cells.values(),
+            *(_tidy(decisions.get(name, "")) for name in decision_names),
+            *("\n\n".join(citation.extra.get(name, ())) for name in extra_names),
+        ]
+
+
+def _csv(rows: Iterator[list[str]]) -> Iterator[bytes]:
+    for chunk in chunked(rows, 200):
+        text = io.StringIO()
+        csv.writer(text).writerows([cell and guard_cell(cell) for cell in row] for row in chunk)
+        yield text.getvalue().encode()
+
+
+def _workbook(rows: Iterator[list[str]]) -> Iterator[bytes]:
+    """A workbook is a zip that can be sent only when whole, so its rows wait on disk."""
+    with tempfile.TemporaryFile() as file:
+        with xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True}) as workbook:
+            sheet = workbook.add_worksheet("Records")
+            sheet.freeze_panes(1, 0)
+            for place, name in enumerate(OWN_COLUMNS):
+                sheet.set_column(place, place, _WIDTHS.get(name, 12))
+            bold = workbook.add_format({"bold": True})
+            for number, row in enumerate(rows):
+                if number >= sheet.xls_rowmax:
+                    raise Refusal("There are more records than an Excel sheet can hold. Export them as CSV.")
+                for place, cell in enumerate(_fitted(row)):
+                    if cell:
+                        sheet.write_string(number, place, cell, None if number else bold)
+        file.seek(0)
+        yield from iter(lambda: file.read(2**18), b"")
+
+
+def _fitted(row: list[str]) -> list[str]:
+    """A string cell is never run, so it is guarded only where reading it back would take a mark off."""
+    cells = [guard_cell(cell) if cell.startswith(("'", '="')) else cell for cell in row]
+    for place, cell in enumerate(cells[:]):
+        cells[place] = cell[:_CELL_CHARACTERS]
+        for start in range(_CELL_CHARACTERS, len(cell), _CELL_CHARACTERS):
+            cells.append(CONTINUES.format(place + 1) + cell[start : start + _CELL_CHARACTERS])
+    return cells
