@@ -90,7 +90,7 @@ def _read_pairs(body: str, macros: dict[str, str], warn: Callable[[str], None]) 
                 following = _NEXT_FIELD.search(body, name.end())
                 position = following.start() if following else len(body)
                 value = body[name.end() : position].strip().rstrip(',"}\n ').lstrip('{"')
-            pairs.append((name[1].lower(), value))
+            pairs.append((one_line(name[1].lower()), value))
         elif following := _NEXT_FIELD.search(body, position + 1):
             position, broken = following.start(), True
         else:

@@ -12,7 +12,7 @@ _TELLING_FIELDS = ("DB", "DP", "AN", "ID", "source", "Source", "unique-id", "Dat
 # Looked for in a record's links, field names and telling fields. The first that fits wins.
 _SIGNS = {
     "Cochrane CENTRAL": r"cochranelibrary\.com/central|\bCN-[0-9]{8}|CENTRAL ID",
-    "Embase": r"embase\.com|Emtree|DB=Embase|[?&]D=em",
+    "Embase": r"embase\.com|Embase Link|DB=Embase|[?&]D=em",
     "MEDLINE (Ovid)": r"Ovid MEDLINE|[?&]D=med",
     "PsycINFO": r"psycinfo|[?&]D=psyc|db=psyh",
     "CINAHL": r"cinahl|db=(?:c8h|ccm|cin20|rzh|cul|jlh)",
@@ -31,11 +31,9 @@ _SIGNS = {
     "ClinicalTrials.gov": r"clinicaltrials\.gov/|NCT Number",
     "LILACS": r"lilacs|bvsalud",
     "PubMed": r"DP=NLM|provider=NLM|DB=PubMed|NIHMS ID|Create Date",
-    "Rayyan": r"=rayyan-[0-9]",
-    "Covidence": r"Covidence #",
 }
 _PATTERNS = {name: re.compile(sign, re.IGNORECASE) for name, sign in _SIGNS.items()}
-DATABASES = sorted({*_SIGNS, *_BY_FORMAT.values(), "Google Scholar", "OpenAlex"} - {"Rayyan", "Covidence"})
+DATABASES = sorted({*_SIGNS, *_BY_FORMAT.values(), "Google Scholar", "OpenAlex"})
 
 
 def guess_database(file_format: str, citations: list[Citation]) -> str:
@@ -47,8 +45,6 @@ def guess_database(file_format: str, citations: list[Citation]) -> str:
 
 
 def _database_of(citation: Citation) -> str:
-    telling = (
-        f"{name}={citation.extra[name][0][:100]}" for name in (*_TELLING_FIELDS, "key") if name in citation.extra
-    )
+    telling = (f"{name}={citation.extra[name][0][:100]}" for name in _TELLING_FIELDS if name in citation.extra)
     text = "\n".join([*citation.links[:5], *citation.extra, *telling])
     return next((name for name, pattern in _PATTERNS.items() if pattern.search(text)), "")

@@ -9,13 +9,12 @@ from functools import lru_cache
 from reviews.formats.citation import Citation, Decision, OutsideDecisions
 from reviews.formats.columns import fold
 from reviews.formats.delimited import Row
-from reviews.formats.source import storable
 
 ASREVIEW = "ASReview"
 _WORDS: dict[Decision, str] = {
-    "include": "1 i y yes true in include included inclusion relevant accept accepted eligible keep ja oui si sim",
+    "include": "1 i y yes true in include included relevant accept accepted eligible keep ja oui si sim",
     "maybe": "? m maybe unsure unclear uncertain undecided perhaps",
-    "exclude": "0 e n no false out exclude excluded exclusion irrelevant notrelevant reject rejected ineligible nein non nao",
+    "exclude": "0 e n no false out exclude excluded irrelevant notrelevant reject rejected ineligible nein non nao",
 }
 _DECISIONS = {word: decision for decision, words in _WORDS.items() for word in words.split()}
 _DECISION_COLUMNS = {
@@ -48,9 +47,8 @@ def find_decisions(citation: Citation) -> OutsideDecisions | None:
                 _read_rayyan_note(value, found)
             elif "ASReview_" in value:
                 found = found or OutsideDecisions()
-                found.votes |= {
-                    ASREVIEW: vote for word in _ASREVIEW_LABEL.findall(value) if (vote := decision_of(word))
-                }
+                for vote in filter(None, map(decision_of, _ASREVIEW_LABEL.findall(value))):
+                    found.votes[ASREVIEW] = vote
     return found if found and (found.votes or found.labels or found.reasons or found.notes) else None
 
 
@@ -95,7 +93,7 @@ def _pairs(text: str) -> Iterator[tuple[str, str]]:
 
 def _unescape(text: str) -> str:
     try:
-        return storable(json.loads(f'"{text}"', strict=False))
+        return re.sub("[\0\ud800-\udfff]", "", json.loads(f'"{text}"', strict=False))
     except ValueError:
         return text
 

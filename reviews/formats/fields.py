@@ -32,6 +32,7 @@ _NO_ABSTRACT = re.compile(
 _YEAR = re.compile(r"(?<![0-9])(1[5-9][0-9]{2}|20[0-9]{2})(?:[01][0-9][0-3][0-9])?(?![0-9])")
 _LINK_GAP = re.compile(r"[;,]?\s+(?=https?://)|;(?=https?://)|\n")
 _NOTED_PMID = re.compile(r"(?:\bPMID:? ?|\bPUBMED:? |\bMEDLINE:)([0-9]{1,9})\b|\b([0-9]{1,9}) \[PMID\]")
+_PUBMED_LINK = re.compile(r"(?:pubmed\.ncbi\.nlm\.nih\.gov/|/pubmed/|&D=med\w{0,4}&(?:NEWS=N&)?AN=)([0-9]{1,9})/?$")
 _VOLUME_ISSUE_PAGES = re.compile(r"; ?(\w[\w ]{0,15})(?:\(([^()]{1,20})\))?(?::(\w{1,15}(?:-\w{1,15})?))?")
 _OVID_SOURCE = re.compile(r"(.{2,300}?)\. (?:Vol\.)?([0-9]{1,4}) ?(?:\(([^()]{1,20})\))?(?::(\w{1,15}(?:-\w{1,15})?))?")
 _MISSING = {"NA", "N/A", "nan", "NaN", "NULL", "null"}
@@ -50,17 +51,6 @@ def plain_text(text: str) -> str:
     if "<" in text:
         text = _INLINE_MARKUP.sub("", text).strip()
     return one_line(text)
-
-
-def split_list(values: list[str]) -> list[str]:
-    """Items stand on lines of their own or, on a single line, between semicolons."""
-    items: list[str] = []
-    for value in values:
-        if "\n" in value or ";" in value:
-            items += filter(None, map(str.strip, value.split("\n" if "\n" in value else ";")))
-        else:
-            items.append(value)
-    return items
 
 
 def find_year(text: str) -> int | None:
@@ -83,7 +73,7 @@ def _many(field: str, split: Callable[[list[str]], list[str]]) -> Reader:
 
 
 def _terms(values: list[str]) -> list[str]:
-    return [term for term in map(str.strip, ";".join(values).replace("\n", ";").split(";")) if term]
+    return [term for term in map(str.strip, one_line(";".join(values).replace("\n", ";")).split(";")) if term]
 
 
 def _comma_terms(values: list[str]) -> list[str]:
@@ -95,7 +85,7 @@ def _links(values: list[str]) -> list[str]:
 
 
 def _references(values: list[str]) -> list[str]:
-    """As `split_list`, but a semicolon with no space after it is part of a DOI or a page reference."""
+    """One a line, or else between semicolons. One with no space after it is part of a DOI or a page reference."""
     parts = (value.split("\n" if "\n" in value else "; ") for value in values)
     return [reference for part in parts for reference in map(str.strip, part) if reference]
 
@@ -171,6 +161,13 @@ def _read_noted_pmid(citation: Citation, values: list[str]) -> list[str]:
     return values
 
 
+def _read_links(citation: Citation, values: list[str]) -> None:
+    for link in _links(values):
+        citation.links.append(link)
+        if not citation.pmid and (match := _PUBMED_LINK.search(link)):
+            citation.pmid = normalise_pmid(match[1])
+
+
 def _read_source_line(citation: Citation, values: list[str]) -> list[str]:
     """Fill gaps from "J Rope. 2020 Feb;63(2):10-14." as PubMed writes it, or Ovid's "J Rope. 63(2):10-14, 2020"."""
     text = one_line(values[0])
@@ -210,7 +207,7 @@ READERS: dict[str, Reader] = {
     "keywords": _many("keywords", _terms),
     "comma_keywords": _many("keywords", _comma_terms),
     "publication_types": _many("publication_types", _terms),
-    "links": _many("links", _links),
+    "links": _read_links,
     "references": _many("references", _references),
     "reference_lines": _many("references", lambda values: [line for value in values for line in value.split("\n")]),
     "cited_by": _many("cited_by", _terms),

@@ -35,15 +35,16 @@ _LAYOUT = tag_layout(
 )
 _CARRIER = "U5"
 # Standard tags that feed no field, so that they can be written back as they came.
-_PLAIN_TAGS = {*"A2 A3 A4 AD AV C1 C4 C6 C8 CA CN CY DB DP ED ET L1 L4 LB M1 M2 N1 NV OP PB RI RN RP".split()}
-_PLAIN_TAGS |= {*"SE SN T3 TA U2 U3 U4 Y2".split()}
+_PLAIN_TAGS = {
+    *("A2", "A3", "A4", "AD", "AV", "C1", "C4", "C6", "C8", "CA", "CN", "CY", "DB", "DP", "ED", "ET", "L1", "L4", "LB"),
+    *("M1", "M2", "N1", "NV", "OP", "PB", "RI", "RN", "RP", "SE", "SN", "T3", "TA", "U2", "U3", "U4", "Y2"),
+}
 _SECOND_CHOICES = {"ST": "title", "TT": "title", "J2": "journal", "JA": "journal", "DA": "year", "C7": "pages"}
 _KNOWN_TAGS = {*_LAYOUT.roles, *_PLAIN_TAGS, "TY", "ER", "ID", "C2", "C5", _CARRIER}
 _USUAL_STARTS = {f"{tag}  - ": tag for tag in _KNOWN_TAGS - {"TY", "ER"} if len(tag) == 2}
 _TAG_LINE = re.compile(r"[ \t\xa0]{0,8}([A-Za-z][A-Za-z0-9]{1,4})([ \t\xa0]{0,4})[-–](?:[ \t\xa0](.*)|$)")
 _END_THEN_START = re.compile(r"ER  - ?(?=TY  - )")
 _NOTED_REFERENCES = re.compile(r"(?:^|; )References: ")
-_PUBMED_LINK = re.compile(r"https?://\S*(?:pubmed\.ncbi\.nlm\.nih\.gov|/pubmed)/[0-9]+/?")
 
 
 def looks_like_ris(line: str) -> bool:
@@ -168,7 +169,6 @@ def _vendor_pmid(citation: Citation) -> str:
     else:
         tags = ["AN"] if re.search(r"\b(?:nlm|pubmed|cmedm|mdc|mnh)\b", database) else []
     values = [value for tag in tags for value in extra.get(tag, ())]
-    values += [link for link in citation.links if "pubmed" in link and _PUBMED_LINK.fullmatch(link)]
     return next(filter(None, map(normalise_pmid, values)), "")
 
 

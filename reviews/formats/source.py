@@ -6,14 +6,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import IO
 
-from charset_normalizer import from_bytes
+import chardet
 
-from reviews.errors import Refusal
 from reviews.formats.limits import MAX_RECORD_CHARACTERS, too_long
 
 _BLOCK = 2**18
 _SAMPLE = 2**16
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# What Windows and databases write. With every code page on offer, a few accents are too easily misread.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_ENCODINGS += ["cp1252", "cp1251", "gb18030", "cp932", "cp949"]
 # A byte-order mark turns up inside files that were joined end to end.
 _UNWANTED = re.compile("[\ud800-\udfff\x00-\x08\x0b\x0c\x0e-\x1f\ufeff\ufffe\uffff]")
 _CONTROL_BYTES = bytes(code for code in range(32) if code not in b"\t\n\r")
@@ -60,10 +61,7 @@ class Source:
             yield unfinished
 
     def _find_encoding(self) -> str:
-        match = from_bytes(self._sample(), cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-        if match is None:
-            raise Refusal("This file is not text in an encoding that can be told. Save it as UTF-8 and try again.")
-        return match.encoding
+        return chardet.detect(self._sample(), include_encodings=_ENCODINGS)["encoding"] or "utf-8"
 
     def _sample(self) -> bytes:
         """The first stretch that is not plain ASCII, since only that says anything about the encoding."""

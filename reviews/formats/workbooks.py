@@ -83,7 +83,8 @@ def _load_sheets(file: IO[bytes]) -> list[CalamineSheet]:
     try:
         workbook = CalamineWorkbook.from_filelike(file)
         visible = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        return [sheet for name in visible if (sheet := workbook.get_sheet_by_name(name, load_merged_cells=False)).height]
+        sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in visible]
+        return [sheet for sheet in sheets if sheet.height]
     except BaseException as error:
         # The reader is written in Rust, whose panics do not derive from Exception.
         if isinstance(error, Exception) or type(error).__name__ == "PanicException":
