@@ -1,0 +1,102 @@
+"""Search and full text from Europe PMC: https://europepmc.org/RestfulWebService"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from reviews.formats.citation import Citation
+from reviews.formats.fields import Layout
+from reviews.sources.errors import ServiceError
+from reviews.sources.facts import PDF_LINKS, PMCID
+from reviews.sources.http import Endpoint, Hiccup
+from reviews.sources.pmc import checked_pmcid, read_jats
+from reviews.sources.values import filled_values
+
+PAGE = 1_000
+
+_ROLES = "title abstract year journal volume issue pages doi pmid language author_lines mesh keywords"
+_ROLES += " publication_types links"
+_LAYOUT = Layout({role: role for role in _ROLES.split()})
+
+
+@dataclass(frozen=True)
+class Page:
+    citations: list[Citation]
+    total: int
+    cursor: str
+    """Where the next page starts. Empty after the last."""
+
+
+@dataclass(frozen=True)
+class EuropePmc:
+    endpoint: Endpoint
+
+    def search(self, query: str) -> Iterator[Citation]:
+        for page in self.pages(query):
+            yield from page.citations
+
+    def pages(self, query: str, cursor: str = "*") -> Iterator[Page]:
+        used = set()
+        while cursor and cursor not in used:
+            used.add(cursor)
+            fields = {"query": query, "format": "json", "resultType": "core", "pageSize": PAGE, "cursorMark": cursor}
+            page = self.endpoint.ask("search", fields, _read_page)
+            if not page.citations:
+                return
+            yield page
+            cursor = page.cursor
+
+    def full_text(self, pmcid: str) -> bytes | None:
+        """The article as JATS, if it is in the open-access subset."""
+        return self.endpoint.find(f"{checked_pmcid(pmcid)}/fullTextXML", {}, read_jats)
+
+
+def _read_page(body: bytes) -> Page:
+    page = json.loads(body)
+    if "errCode" in page:
+        complaint = f"reported an error: {str(page.get('errMsg', page['errCode']))[:300]}"
+        raise Hiccup(complaint) if int(page["errCode"]) >= 500 else ServiceError(f"Europe PMC {complaint}")
+    citations = [_citation(result) for result in page["resultList"]["result"]]
+    return Page(citations, int(page["hitCount"]), str(page.get("nextCursorMark") or ""))
+
+
+def _listed(holder: dict[str, Any], name: str) -> list[Any]:
+    return (holder.get(f"{name}List") or {}).get(name) or []
+
+
+def _citation(result: dict[str, Any]) -> Citation:
+    issue = result.get("journalInfo") or {}
+    free = [link for link in _listed(result, "fullTextUrl") if link.get("availabilityCode") in ("OA", "F")]
+    values = {
+        "title": result.get("title"),
+        "abstract": result.get("abstractText"),
+        "author_lines": [_author(author) for author in _listed(result, "author")],
+        "year": result.get("pubYear"),
+        "journal": (issue.get("journal") or {}).get("title"),
+        "volume": issue.get("volume"),
+        "issue": issue.get("issue"),
+        "pages": result.get("pageInfo"),
+        "doi": result.get("doi"),
+        "pmid": result.get("pmid"),
+        "language": result.get("language"),
+        "mesh": [_heading(heading) for heading in _listed(result, "meshHeading")],
+        "keywords": _listed(result, "keyword"),
+        "publication_types": _listed(result, "pubType"),
+        "links": f"https://europepmc.org/article/{result['source']}/{result['id']}",
+        PMCID: result.get("pmcid"),
+        PDF_LINKS: [link.get("url") for link in free if link.get("documentStyle") == "pdf"],
+    }
+    return _LAYOUT.build(filled_values(values))
+
+
+def _author(author: dict[str, Any]) -> str | None:
+    if "lastName" in author:
+        return f"{author['lastName']}, {author.get('firstName') or author.get('initials') or ''}"
+    return f"{author['collectiveName']}," if "collectiveName" in author else author.get("fullName")
+
+
+def _heading(heading: dict[str, Any]) -> str:
+    """As MEDLINE spells it, with a star before each major topic."""
+    parts = [(heading, "descriptorName"), *((part, "qualifierName") for part in _listed(heading, "meshQualifier"))]
+    return "/".join("*" * (part.get("majorTopic_YN") == "Y") + part[name] for part, name in parts)

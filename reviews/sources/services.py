@@ -1,0 +1,55 @@
+"""All clients together, over one pool of connections and one ledger."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Self
+
+import httpx
+
+from reviews.sources.europepmc import EuropePmc
+from reviews.sources.http import TIMEOUT, USER_AGENT, Endpoint
+from reviews.sources.icite import ICite
+from reviews.sources.meter import Clock, Ledger, MemoryLedger, Meter
+from reviews.sources.openalex import BUDGET_WITH_KEY, BUDGET_WITHOUT_KEY, OpenAlex
+from reviews.sources.pmc import PmcBucket
+from reviews.sources.pubmed import PubMed
+
+
+@dataclass(frozen=True)
+class Access:
+    openalex: str = "https://api.openalex.org"
+    icite: str = "https://icite.od.nih.gov/api"
+    eutils: str = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils"
+    europepmc: str = "https://www.ebi.ac.uk/europepmc/webservices/rest"
+    pmc_bucket: str = "https://pmc-oa-opendata.s3.amazonaws.com"
+    openalex_key: str = field(default="", repr=False)
+    ncbi_key: str = field(default="", repr=False)
+    email: str = ""
+    """Where NCBI can write before it blocks an installation."""
+    timeout: float = TIMEOUT
+
+
+class Services:
+    def __init__(self, access: Access, ledger: Ledger | None = None, clock: Clock = time) -> None:
+        ledger = ledger or MemoryLedger()
+        self._client = httpx.Client(timeout=access.timeout, headers={"User-Agent": USER_AGENT})
+
+        def endpoint(name: str, address: str, per_second: float) -> Endpoint:
+            return Endpoint(address, self._client, Meter(name, per_second, ledger, clock))
+
+        budget = BUDGET_WITH_KEY if access.openalex_key else BUDGET_WITHOUT_KEY
+        key = {"Authorization": f"Bearer {access.openalex_key}"} if access.openalex_key else {}
+        meter = Meter("OpenAlex", 50, ledger, clock, budget)
+        self.openalex = OpenAlex(Endpoint(access.openalex, self._client, meter, key))
+        # Just under NCBI's 10 and 3 a second, since requests bunch up on their way.
+        eutils = endpoint("PubMed", access.eutils, 9 if access.ncbi_key else 2.7)
+        self.pubmed = PubMed(eutils, access.ncbi_key, access.email)
+        self.icite = ICite(endpoint("iCite", access.icite, 3))
+        self.europepmc = EuropePmc(endpoint("Europe PMC", access.europepmc, 5))
+        self.pmc = PmcBucket(endpoint("PubMed Central", access.pmc_bucket, 50))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._client.close()

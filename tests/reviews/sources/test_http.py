@@ -1,0 +1,119 @@
+import gzip
+from email.utils import formatdate
+
+import pytest
+
+from reviews.formats.citation import Citation
+from reviews.sources import http
+from reviews.sources.errors import ServiceError, Unavailable
+from reviews.sources.meter import MemoryLedger
+from tests.fake_services import Reply
+
+CALLS = {
+    "openalex": lambda services: [work.pmid for work in services.openalex.works("pmid", ["7"])],
+    "icite": lambda services: [article.pmid for article in services.icite.links(["7"])],
+    "esearch": lambda services: services.pubmed.search("rope").pmids,
+    "efetch": lambda services: [article.pmid for article in services.pubmed.fetch(["7"])],
+    "europepmc": lambda services: [article.pmid for article in services.europepmc.search("rope")],
+    "pmc_bucket": lambda services: [services.pmc.article("PMC1").pmid],
+}
+BAD_REPLIES = {
+    "busy": Reply(429),
+    "down": Reply(503, "<html>Down</html>"),
+    "empty": Reply(),
+    "a web page": Reply(body="<html><body>Maintenance</body></html>"),
+    "cut-off JSON": Reply(body='{"results": [{"id"'),
+    "another shape": Reply(body="[1, 2]"),
+    "an empty object": Reply(body="{}"),
+    "an error inside a 200": Reply(body={"error": "Try later"}),
+    "a dropped connection": Reply(body="<", headers={"Content-Length": "500"}),
+}
+every_client = pytest.mark.parametrize("path", CALLS)
+
+
+@pytest.fixture(autouse=True)
+def article(fake):
+    fake.add(Citation(title="Rope", pmid="7", openalex_id="W7"), pmcid="PMC1", pdf=b"%PDF-")
+
+
+@every_client
+def test_a_bad_reply_is_asked_for_again_and_never_passes_for_no_results(fake, services, path):
+    for name, reply in BAD_REPLIES.items():
+        fake.script(path, reply)
+        assert CALLS[path](services) == ["7"], name
+        fake.script(path, *[reply] * http.ATTEMPTS)
+        with pytest.raises(Unavailable):
+            CALLS[path](services)
+
+
+@every_client
+def test_a_silent_service_times_out(fake, path):
+    fake.script(path, *[Reply(stall=True)] * http.ATTEMPTS)
+    with fake.services(timeout=0.03) as services, pytest.raises(Unavailable, match="did not answer in time"):
+        CALLS[path](services)
+
+
+@pytest.mark.parametrize("spell", [lambda now: "20", lambda now: formatdate(now + 20, usegmt=True)])
+def test_retry_after_is_waited_out(fake, services, spell):
+    start = fake.clock.now
+    fake.script("icite", Reply(429, headers={"Retry-After": spell(start)}))
+    assert CALLS["icite"](services) == ["7"]
+    assert fake.clock.now - start == pytest.approx(20)
+
+
+@pytest.mark.parametrize(
+    "headers", [{"Retry-After": "3600"}, {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": "3600"}]
+)
+def test_a_long_pause_is_handed_back_and_holds_every_worker(fake, headers):
+    ledger = MemoryLedger()
+    fake.script("openalex", Reply(429, headers=headers))
+    for _ in range(2):
+        with fake.services(ledger) as services, pytest.raises(Unavailable) as raised:
+            CALLS["openalex"](services)
+        assert raised.value.wait == pytest.approx(3600)
+    assert len(fake.requests) == 1
+
+
+@pytest.mark.parametrize(("key", "per_second"), [("", 3), ("secret", 10)])
+def test_workers_together_keep_to_ncbis_rate(fake, key, per_second):
+    ledger, moments = MemoryLedger(), []
+    with fake.services(ledger, ncbi_key=key) as one, fake.services(ledger, ncbi_key=key) as other:
+        for services in (one, other) * 6:
+            services.pubmed.search("rope")
+            moments.append(fake.clock.now)
+    assert 1 < moments[per_second] - moments[0] < 1.2
+
+
+def test_the_daily_budget_stops_requests_until_midnight(fake, services):
+    for _ in range(100):
+        services.openalex.titled(["rope"], range(2020, 2021))
+    with pytest.raises(Unavailable, match="budget") as raised:
+        CALLS["openalex"](services)
+    assert len(fake.requests) == 100
+    assert raised.value.wait == pytest.approx(16 * 3600, abs=5)
+    fake.clock.sleep(raised.value.wait + 1)
+    assert CALLS["openalex"](services) == ["7"]
+
+
+def test_a_refusal_is_not_repeated_and_does_not_show_the_key(fake):
+    fake.script("esearch", Reply(400, {"error": "API key invalid", "api-key": "secret"}))
+    with fake.services(ncbi_key="secret") as services, pytest.raises(ServiceError) as raised:
+        services.pubmed.search("rope")
+    assert str(raised.value) == "PubMed refused the request (400): API key invalid."
+    assert len(fake.requests) == 1
+
+
+def test_each_key_goes_only_to_its_own_service(fake):
+    with fake.services(ncbi_key="for-ncbi", openalex_key="for-openalex", email="a@example.org") as services:
+        for path in ("openalex", "icite", "esearch"):
+            CALLS[path](services)
+    assert [headers["Authorization"] for headers in fake.headers] == ["Bearer for-openalex", None, None]
+    assert [fields.get("api_key") for _, fields in fake.requests] == [None, None, "for-ncbi"]
+    assert (fake.asked("esearch")[0]["tool"], fake.asked("esearch")[0]["email"]) == ("citesift", "a@example.org")
+
+
+def test_a_reply_is_limited_by_its_unpacked_size(fake, services, monkeypatch):
+    monkeypatch.setattr(http, "LARGEST_REPLY", 2**20)
+    fake.script("icite", Reply(body=gzip.compress(b" " * 2**21), headers={"Content-Encoding": "gzip"}))
+    with pytest.raises(ServiceError, match="more than 1 MB"):
+        CALLS["icite"](services)
