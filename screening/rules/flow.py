@@ -1,0 +1,221 @@
+"""The numbers of a PRISMA 2020 flow diagram, each with the records behind it.
+
+Page et al. (2021), "The PRISMA 2020 statement", BMJ 372:n71. Every record is in exactly one state and every
+number is a set of states, so the sums hold by construction:
+
+    identified = removed + not screened + screened        removed = duplicates + automation + removed otherwise
+    screened = excluded + conflicts + sought              not screened = pending + left after a stop
+    sought = not retrieved + awaiting a decision + assessed
+    assessed = reports excluded + ongoing + awaiting classification + included
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from enum import StrEnum
+from itertools import chain
+from typing import NamedTuple
+
+NO_REASON = "No reason recorded"
+UNNAMED_SOURCE = "Source not named"
+
+
+class Origin(StrEnum):
+    DATABASE = "database"
+    REGISTER = "register"
+    WEBSITE = "website"
+    ORGANISATION = "organisation"
+    CITATIONS = "citations"
+    OTHER = "other"
+
+
+class State(StrEnum):
+    DUPLICATE = "duplicate"
+    AUTOMATION = "automation"
+    """Excluded in bulk by suggestion or rank, which does not count as excluded by people."""
+    REMOVED = "removed"
+    PENDING = "pending"
+    """Still lacks a vote on its title and abstract."""
+    STOPPED = "stopped"
+    """Left unread when screening stopped."""
+    EXCLUDED = "excluded"
+    CONFLICT = "conflict"
+    NOT_RETRIEVED = "not_retrieved"
+    AWAITING_DECISION = "awaiting_decision"
+    FULL_TEXT_CONFLICT = "full_text_conflict"
+    REPORT_EXCLUDED = "report_excluded"
+    ONGOING = "ongoing"
+    AWAITING_CLASSIFICATION = "awaiting_classification"
+    INCLUDED = "included"
+
+
+_UNFINISHED = {State.PENDING, State.CONFLICT, State.AWAITING_DECISION, State.FULL_TEXT_CONFLICT}
+_REMOVED = (State.DUPLICATE, State.AUTOMATION, State.REMOVED)
+_ASSESSED = (State.REPORT_EXCLUDED, State.ONGOING, State.AWAITING_CLASSIFICATION, State.INCLUDED)
+_SOUGHT = (State.NOT_RETRIEVED, State.AWAITING_DECISION, State.FULL_TEXT_CONFLICT, *_ASSESSED)
+
+
+class RecordState(NamedTuple):
+    id: int
+    state: State
+    origin: Origin = Origin.DATABASE
+    source: str = ""
+    reason: str = ""
+    """The primary reason, for an excluded report."""
+    study: int | None = None
+    """Shared by the reports of one study. None for a report that is a study of its own."""
+    previous: bool = False
+    """Whether it came with an earlier version of the review."""
+
+
+@dataclass(frozen=True)
+class Count:
+    key: str
+    """Names this number in an address, such as "databases.screened" or "other.reason.Wrong design"."""
+    n: int
+    records: Sequence[int]
+    """For a number of studies, all of their reports."""
+
+
+@dataclass(frozen=True)
+class Arm:
+    identified: Count
+    origins: dict[Origin, Count]
+    sources: dict[Origin, dict[str, Count]]
+    removed: Count
+    duplicates: Count
+    automation: Count
+    removed_otherwise: Count
+    not_screened: Count
+    pending: Count
+    stopped: Count
+    screened: Count
+    excluded: Count
+    conflicts: Count
+    sought: Count
+    not_retrieved: Count
+    awaiting_decision: Count
+    full_text_conflicts: Count
+    """A part of `awaiting_decision`."""
+    assessed: Count
+    reports_excluded: Count
+    reasons: dict[str, Count]
+    ongoing: Count
+    awaiting_classification: Count
+    included: Count
+
+
+@dataclass(frozen=True)
+class Included:
+    studies: Count
+    reports: Count
+
+
+@dataclass(frozen=True)
+class Flow:
+    databases: Arm
+    other: Arm
+    both: Arm
+    new: Included
+    """A new report of a study in the previous version is a new report, but not a new study."""
+    previous: Included | None
+    total: Included
+
+    def counts(self) -> dict[str, Count]:
+        """Every number, by its key."""
+        return {count.key: count for count in _walk(self)}
+
+
+def count_flow(records: Iterable[RecordState], reason_order: Sequence[str] = ()) -> Flow:
+    """Count a review. Of an earlier version's records, only the included and the unfinished appear."""
+    current: list[RecordState] = []
+    earlier: list[RecordState] = []
+    for record in records:
+        (earlier if record.previous and record.state not in _UNFINISHED else current).append(record)
+    searched = (Origin.DATABASE, Origin.REGISTER)
+    new = [record for record in current if record.state == State.INCLUDED]
+    previous = [record for record in earlier if record.state == State.INCLUDED]
+    known = {record.study for record in previous} - {None}
+    return Flow(
+        databases=_arm("databases", [record for record in current if record.origin in searched], reason_order),
+        other=_arm("other", [record for record in current if record.origin not in searched], reason_order),
+        both=_arm("both", current, reason_order),
+        new=_included("new", new, [record for record in new if record.study not in known]),
+        previous=_included("previous", previous, previous) if earlier else None,
+        total=_included("total", previous + new, previous + new),
+    )
+
+
+def _count(key: str, records: Iterable[RecordState]) -> Count:
+    ids = [record.id for record in records]
+    return Count(key, len(ids), ids)
+
+
+def _group(records: Iterable[RecordState], name: Callable[[RecordState], str]) -> defaultdict[str, list[RecordState]]:
+    groups = defaultdict(list)
+    for record in records:
+        groups[name(record)].append(record)
+    return groups
+
+
+def _by_name(key: str, groups: dict[str, list[RecordState]], order: Sequence[str] = ()) -> dict[str, Count]:
+    """In the given order, and then the largest first."""
+    places = {name: place for place, name in enumerate(order)}
+    names = sorted(groups, key=lambda name: (places.get(name, len(order)), -len(groups[name]), name))
+    return {name: _count(f"{key}.{name}", groups[name]) for name in names}
+
+
+def _arm(arm: str, records: list[RecordState], reason_order: Sequence[str]) -> Arm:
+    states = _group(records, lambda record: record.state)
+    origins = _group(records, lambda record: record.origin)
+    reasons = _group(states[State.REPORT_EXCLUDED], lambda record: record.reason or NO_REASON)
+
+    def count(name: str, *wanted: State) -> Count:
+        return _count(f"{arm}.{name}", chain.from_iterable(states[state] for state in wanted))
+
+    def sources(origin: Origin) -> dict[str, Count]:
+        return _by_name(f"{arm}.{origin}", _group(origins[origin], lambda record: record.source or UNNAMED_SOURCE))
+
+    return Arm(
+        identified=_count(f"{arm}.identified", records),
+        origins={origin: _count(f"{arm}.{origin}", origins[origin]) for origin in Origin},
+        sources={origin: sources(origin) for origin in Origin},
+        removed=count("removed", *_REMOVED),
+        duplicates=count("duplicates", State.DUPLICATE),
+        automation=count("automation", State.AUTOMATION),
+        removed_otherwise=count("removed_otherwise", State.REMOVED),
+        not_screened=count("not_screened", State.PENDING, State.STOPPED),
+        pending=count("pending", State.PENDING),
+        stopped=count("stopped", State.STOPPED),
+        screened=count("screened", State.EXCLUDED, State.CONFLICT, *_SOUGHT),
+        excluded=count("excluded", State.EXCLUDED),
+        conflicts=count("conflicts", State.CONFLICT),
+        sought=count("sought", *_SOUGHT),
+        not_retrieved=count("not_retrieved", State.NOT_RETRIEVED),
+        awaiting_decision=count("awaiting_decision", State.AWAITING_DECISION, State.FULL_TEXT_CONFLICT),
+        full_text_conflicts=count("full_text_conflicts", State.FULL_TEXT_CONFLICT),
+        assessed=count("assessed", *_ASSESSED),
+        reports_excluded=count("reports_excluded", State.REPORT_EXCLUDED),
+        reasons=_by_name(f"{arm}.reason", reasons, reason_order),
+        ongoing=count("ongoing", State.ONGOING),
+        awaiting_classification=count("awaiting_classification", State.AWAITING_CLASSIFICATION),
+        included=count("included", State.INCLUDED),
+    )
+
+
+def _included(key: str, reports: list[RecordState], of_studies: list[RecordState]) -> Included:
+    alone = sum(record.study is None for record in of_studies)
+    grouped = len({record.study for record in of_studies} - {None})
+    studies = Count(f"{key}.studies", alone + grouped, [record.id for record in of_studies])
+    return Included(studies, _count(f"{key}.reports", reports))
+
+
+def _walk(part: object) -> Iterator[Count]:
+    if isinstance(part, Count):
+        yield part
+    elif isinstance(part, dict):
+        for value in part.values():
+            yield from _walk(value)
+    elif isinstance(part, Flow | Arm | Included):
+        for member in fields(part):
+            yield from _walk(getattr(part, member.name))
