@@ -3,7 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from reviews.duplicates.fields import Titles, compare_authors, compare_titles, is_telling
+from reviews.duplicates.fields import (
+    Titles,
+    compare_authors,
+    compare_journals,
+    compare_pages,
+    compare_titles,
+    is_telling,
+)
 from reviews.duplicates.keys import Key, key_of
 from reviews.duplicates.rules import contradict
 from reviews.formats.citation import Citation
@@ -48,7 +55,8 @@ def _could_be(record: Key, found: Key) -> bool:
         return True
     if titles is Titles.DIFFERENT:
         # A translated title, but not another paper of the same team.
-        return bool(authors) and record.year == found.year and not contradict(record, found._replace(pmid=""))
+        place = (compare_journals(record.journal, found.journal), compare_pages(record, found))
+        return bool(authors) and record.year == found.year and False not in place
     return authors is not False
 
 

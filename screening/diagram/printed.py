@@ -22,7 +22,9 @@ PDFIUM_LOCK = threading.Lock()
 def draw_pdf(flow: Flow) -> bytes:
     layout = lay_out(flow)
     file = BytesIO()
-    canvas = Canvas(file, (layout.width, layout.height), invariant=True, initialFontName=font(False).fontName)
+    # Naming the first font keeps reportlab from listing Helvetica, which it does not embed. The stubs mistype it.
+    first_font = font(False).fontName
+    canvas = Canvas(file, (layout.width, layout.height), invariant=True, initialFontName=first_font)  # type: ignore[arg-type]
     canvas.setTitle("PRISMA 2020 flow diagram")
     canvas.setCreator("Citesift")
     # The layout runs down the page, and a PDF up it.
