@@ -8,7 +8,7 @@ from reviews.formats.citation import Citation
 from reviews.formats.fields import Fields, Found, one_line, tag_layout
 from reviews.formats.kinds import add_kind, kind_codes
 from reviews.formats.latex import from_latex, to_latex
-from reviews.formats.limits import MAX_FIELD_CHARACTERS, MAX_RECORD_CHARACTERS, too_long
+from reviews.formats.limits import MAX_RECORD_CHARACTERS, too_long
 from reviews.formats.source import Source
 
 _LAYOUT = tag_layout(
@@ -40,6 +40,8 @@ _JOIN = re.compile(r"\s*#\s*")
 _DELIMITER = re.compile(r'\\.|[{}"]')
 _NEXT_FIELD = re.compile(r"\n[ \t]*[A-Za-z][\w -]{0,40}=[ \t]*[{\"0-9]")
 _AND = re.compile(r"\\.|[{}]|\s(?:and|AND)\s")
+# Enough for any journal's name, and too little for macros to blow a small file up.
+_LONGEST_MACRO, _MOST_PIECES = 300, 20
 _VERBATIM = {"url", "doi", "file"}
 _CARRIER, _KEY_FIELD = "citesift", "citation key"
 _OWN_KEY = re.compile(r"citesift-[0-9]+")
@@ -56,7 +58,7 @@ def read_bibtex(source: Source) -> Found:
             body[key.end() if key else 0 :], macros, lambda message, line=line: source.warn(line, message)
         )  # type: ignore[misc]
         if kind == "string":
-            macros.update((name, value) for name, value in pairs if len(value) < 1_000)
+            macros.update((name, value) for name, value in pairs if len(value) <= _LONGEST_MACRO)
         else:
             yield line, _build(kind, key[1].strip(" })") if key else "", pairs)
 
@@ -107,8 +109,8 @@ def _ends(body: str, position: int, value: str) -> bool:
 
 def _read_value(body: str, position: int, macros: dict[str, str]) -> tuple[str | None, int]:
     """Pieces in braces, in quotes or bare, joined by #. None if one is never closed."""
-    pieces, size = [], 0
-    while size <= MAX_FIELD_CHARACTERS:
+    pieces: list[str] = []
+    while len(pieces) < _MOST_PIECES:
         if body[position : position + 1] in ("{", '"'):
             if (end := _closing(body, position)) is None:
                 return None, position
@@ -117,7 +119,6 @@ def _read_value(body: str, position: int, macros: dict[str, str]) -> tuple[str |
         elif bare := _BARE.match(body, position):
             pieces.append(macros.get(bare[0].strip().lower(), bare[0].strip()))
             position = bare.end()
-        size += len(pieces[-1])
         if not (join := _JOIN.match(body, position)):
             break
         position = join.end()

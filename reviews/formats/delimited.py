@@ -82,7 +82,7 @@ def _swallowed_rows(cells: list[str], lines: list[str], delimiter: str, width: i
 def _mend(line: str, delimiter: str, width: int) -> list[str] | None:
     """The line's cells, if some lenient reading of its quotation marks gives as many as the header has."""
     cells = line.split(delimiter)
-    if width and len(cells) != width and line.count('"') < 1_000:
+    if width and len(cells) != width and line.count('"') * len(line) < 10**8:
         mark = re.escape(delimiter)
         cells = re.findall(f'(?:^|{mark})(".*?"(?={mark}|$)|[^{mark}]*)', line)
     if width and len(cells) != width and not (delimiter == "\t" and abs(len(cells) - width) == 1):

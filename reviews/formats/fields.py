@@ -30,7 +30,7 @@ _NO_ABSTRACT = re.compile(
     r"\W*(?:n/?a|nan|null|none|no abstract(?: is)?(?: available)?|abstract not available)?\W*", re.I
 )
 _YEAR = re.compile(r"(?<![0-9])(1[5-9][0-9]{2}|20[0-9]{2})(?:[01][0-9][0-3][0-9])?(?![0-9])")
-_LINK_GAP = re.compile(r"[;,]?\s+(?=https?://)|;(?=https?://)|\n")
+_LINK_GAP = re.compile(r"(?:[;,]?\s|;)(?=https?://)|\n")
 _NOTED_PMID = re.compile(r"(?:\bPMID:? ?|\bPUBMED:? |\bMEDLINE:)([0-9]{1,9})\b|\b([0-9]{1,9}) \[PMID\]")
 _PUBMED_LINK = re.compile(r"(?:pubmed\.ncbi\.nlm\.nih\.gov/|/pubmed/|&D=med\w{0,4}&(?:NEWS=N&)?AN=)([0-9]{1,9})/?$")
 _VOLUME_ISSUE_PAGES = re.compile(r"; ?(\w[\w ]{0,15})(?:\(([^()]{1,20})\))?(?::(\w{1,15}(?:-\w{1,15})?))?")
@@ -39,7 +39,7 @@ _MISSING = {"NA", "N/A", "nan", "NaN", "NULL", "null"}
 
 
 def one_line(text: str) -> str:
-    if "  " in text or "\n" in text or "\t" in text or "\xa0" in text:
+    if "  " in text or "\n" in text or "\t" in text:
         return " ".join(text.split())
     return text
 
@@ -131,8 +131,13 @@ def _read_year(citation: Citation, values: list[str]) -> list[str]:
     return values[1:] if values[0].rstrip("/") == str(citation.year) else values
 
 
+def _clean_number(text: str) -> str:
+    """A whole number that passed through a data frame comes back as "15.0"."""
+    return text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else one_line(text)
+
+
 def _clean_pages(text: str) -> str:
-    return one_line(text).replace("–", "-").replace("--", "-").replace(" - ", "-").strip("- ")
+    return _clean_number(text).replace("–", "-").replace("--", "-").replace(" - ", "-").strip("- ")
 
 
 def _read_last_page(citation: Citation, values: list[str]) -> list[str]:
@@ -192,8 +197,8 @@ READERS: dict[str, Reader] = {
     "group_authors": _read_group_authors,
     "year": _read_year,
     "journal": _single("journal", plain_text),
-    "volume": _single("volume"),
-    "issue": _single("issue"),
+    "volume": _single("volume", _clean_number),
+    "issue": _single("issue", _clean_number),
     "pages": _single("pages", _clean_pages),
     "last_page": _read_last_page,
     "article_number": _single("pages", _clean_pages),

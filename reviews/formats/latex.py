@@ -12,7 +12,7 @@ _LITERALS = {escape.removesuffix("{}"): mark for mark, escape in _ESCAPES.items(
 _ESCAPING = str.maketrans(_ESCAPES)
 _MARKUP = re.compile(
     r"""(?:\\(?:[`'^"~=.]|[uvHckrdb](?![a-zA-Z]))[ ]?(?:\{\\?[a-zA-Z]\}|\\[ij]\b[ ]?|[a-zA-Z]))
-    |(?:\$(?=[^$]{0,60}[\\^_])[^$\s\\]*(?:\\[a-zA-Z]+[ ]?[^$\s\\]*)*\$)
+    |(?:\$(?=[^$]{0,60}[\\^_])(?:[^$\s\\]|\\[a-zA-Z]{1,30}+[ ]?){1,60}+\$)
     |\\[a-zA-Z]{1,30}(?:\{\}|\ (?=\w))?|\\.|[{}]""",
     re.VERBOSE,
 )

@@ -14,6 +14,8 @@ _ORGANISATION = re.compile(
 _NOBODY = re.compile(r"\[?no authors?\b.*|et\.? al\.?|others|n/?a|null", re.IGNORECASE)
 _NUMBER_OR_EMAIL = re.compile(r" \((?:[0-9]{6,}|[^\s()@]+@[^\s()]+)\)$")
 _RUN_TOGETHER = re.compile(r"(?<=[ .-][A-Z]\.)(?=[^\W\d_][^\W\d_'’]|[OD]['’])")
+_GLUED = re.compile(r"(?<=[a-zà-ÿ]{2})(?<!\bMac)(?<!\bVan)(?=[A-ZÀ-Þ]\S{0,30} \S)")
+"""Springer's tables put nothing between one full name and the next."""
 _QUOTED = re.compile(r"'([^']*)'|\"([^\"]*)\"")
 _LONGEST_NAME = 300
 
@@ -67,7 +69,7 @@ def _split_at_commas(text: str) -> list[str]:
         else:
             parts.append(part)
     if len(parts) == 1:
-        return [text] if "," in text and not _SUFFIX.search(text) else _RUN_TOGETHER.split(parts[0])
+        return [text] if "," in text and not _SUFFIX.search(text) else _split_run_together(parts[0])
     if not parts:
         return []
     first = parts[0].split()
@@ -79,6 +81,14 @@ def _split_at_commas(text: str) -> list[str]:
     if len(parts) == 2 and all(" " in part and _are_dotted(part.split()[0]) for part in parts):
         return parts
     return [", ".join(parts[i : i + 2]) for i in range(0, len(parts), 2)]
+
+
+def _split_run_together(text: str) -> list[str]:
+    names = _RUN_TOGETHER.split(text)
+    if len(names) > 1 or _ORGANISATION.search(text):
+        return names
+    names = _GLUED.split(text)
+    return names if all(" " in name for name in names) else [text]
 
 
 def _are_initials(word: str) -> bool:

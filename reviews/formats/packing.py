@@ -2,8 +2,8 @@
 
 import gzip
 import io
+import traceback
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -29,7 +29,11 @@ class Member:
 def refusing_damage() -> Iterator[None]:
     try:
         yield
-    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError):
+    except Exception as error:
+        # Besides their own errors, the unpackers let out whatever a wrong offset or flag leads to.
+        modules = {frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(error.__traceback__)}
+        if isinstance(error, Refusal) or not modules & {"zipfile", "gzip"}:
+            raise
         raise Refusal("This archive is damaged or cut short. Download or pack it again.") from None
 
 

@@ -42,7 +42,7 @@ _PLAIN_TAGS = {
 _SECOND_CHOICES = {"ST": "title", "TT": "title", "J2": "journal", "JA": "journal", "DA": "year", "C7": "pages"}
 _KNOWN_TAGS = {*_LAYOUT.roles, *_PLAIN_TAGS, "TY", "ER", "ID", "C2", "C5", _CARRIER}
 _USUAL_STARTS = {f"{tag}  - ": tag for tag in _KNOWN_TAGS - {"TY", "ER"} if len(tag) == 2}
-_TAG_LINE = re.compile(r"[ \t\xa0]{0,8}([A-Za-z][A-Za-z0-9]{1,4})([ \t\xa0]{0,4})[-–](?:[ \t\xa0](.*)|$)")
+_TAG_LINE = re.compile(r"[ \t]{0,8}([A-Za-z][A-Za-z0-9]{1,4})([ \t]{0,4})[-–](?:[ \t](.*)|$)")
 _END_THEN_START = re.compile(r"ER  - ?(?=TY  - )")
 _NOTED_REFERENCES = re.compile(r"(?:^|; )References: ")
 
@@ -160,7 +160,7 @@ def _vendor_pmid(citation: Citation) -> str:
     """A bare number is a PMID only in the tag where its database is known to put one."""
     extra = citation.extra
     database = " ".join(extra.get("DB", []) + extra.get("DP", [])).lower()
-    if "embase" in database:
+    if "embase" in database or any("embase.com" in link for link in citation.links):
         tags = ["C5"]
     elif "scopus" in database:
         tags = ["C2"]

@@ -22,7 +22,7 @@ _CONTROL_BYTES = bytes(code for code in range(32) if code not in b"\t\n\r")
 
 def storable(text: str) -> str:
     """Without the characters that a database, XML or UTF-8 cannot hold."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
     return _UNWANTED.sub(lambda match: " " if match[0] in "\x0b\x0c" else "", text)
 
 
@@ -35,14 +35,14 @@ class Source:
     encoding: str = ""
 
     def blocks(self) -> Iterator[str]:
-        """The text in pieces, with every kind of line end as "\\n" and no control characters."""
+        """The text in pieces, with every kind of line end as "\\n", plain spaces and no control characters."""
         self.encoding = self.encoding or self._find_encoding()
         with io.TextIOWrapper(self.open(), self.encoding, errors="replace") as text:
             while block := text.read(_BLOCK):
                 raw = block.encode()
                 if "\ufeff" in block or len(raw.translate(None, _CONTROL_BYTES)) < len(raw):
                     block = storable(block)
-                yield block
+                yield block.replace("\xa0", " ")
 
     def lines(self) -> Iterator[str]:
         """The lines, without their ends."""

@@ -74,6 +74,9 @@ def read_table(above: list[Row], rows: Iterator[Row], source: Source) -> Found:
     for number, cells in above:
         if sum(1 for cell in cells if cell.strip()) > max(2, len(names) // 2):
             source.warn(number, "This row stands above the header, and was not read as a record.")
+    if "abstract" not in layout.roles.values():
+        for name in _long_columns(names, samples, layout.roles.keys() | source.columns.keys()):
+            source.warn(line, f"No column is named as the abstract. If “{name}” holds it, choose the columns yourself.")
     own_names = [name for name in names if name.endswith(AS_IMPORTED)]
     for line, cells in chain(peeked, rows):
         if cells == header:  # Files were joined end to end.
@@ -82,6 +85,8 @@ def read_table(above: list[Row], rows: Iterator[Row], source: Source) -> Found:
         if len(cells) > len(names) and (surplus := _fields(_name_columns([""] * len(cells)), cells, len(names))):
             source.warn(line, "This row has more cells than the header, so some may be in the wrong field.")
             fields |= surplus
+        if len(cells) == 1 and len(names) > 2 and fields:
+            source.warn(line, "This row has only one cell. It was read as a record, but may be a footnote.")
         if fields:
             citation = layout.build(fields)
             for name in own_names:
@@ -91,6 +96,13 @@ def read_table(above: list[Row], rows: Iterator[Row], source: Source) -> Found:
                 if "\n" in values[0]:
                     fields[name] = _PARAGRAPH_GAP.split(values[0])
             yield line, citation
+
+
+def _long_columns(names: list[str], rows: list[list[str]], placed: set[str]) -> list[str]:
+    sizes = Counter[str]()
+    for cells in rows:
+        sizes.update({name: len(cell) for name, cell in zip(names, cells, strict=False) if name not in placed})
+    return [name for name, size in sizes.most_common(1) if size > 300 * len(rows)]
 
 
 def _name_columns(header: list[str]) -> list[str]:

@@ -58,6 +58,8 @@ def read_tagged(source: Source, dialect: Dialect) -> Found:
             gathered.setdefault(tag, []).append(value)
         elif not match:
             value.append(text)
+        elif dialect.first_tag not in gathered:  # What stands above the file's own heading is no record.
+            gathered = {}
     if gathered:
         if dialect.end_tag:
             source.warn(start, "The last record has no end tag. It was read, but the file may be cut short.")

@@ -1,4 +1,4 @@
-"""Excel (.xlsx, .xlsb, .xls) and OpenDocument workbooks."""
+"""Excel (.xlsx, .xls) and OpenDocument workbooks."""
 
 import re
 import zipfile
@@ -20,30 +20,47 @@ CONTINUES = "[continues column {}]"
 """Opens a cell, at the end of its row, with text that was too long for one cell."""
 _CONTINUATION = re.compile(r"\[continues column ([0-9]{1,4})\]")
 _CELL_PLACE = re.compile(rb"""\br=["']([A-Za-z]{0,9})([0-9]{1,12})["']""")
+_SHARED_USE = re.compile(rb"""\bt=["']s["'][^<>]{0,200}>\s{0,200}<(?:\w{1,9}:)?v>([0-9]{1,9})<""")
+_SHARED_END = re.compile(rb"</(?:\w{1,9}:)?si>")
+_CLOSINGS = (b"</row>", b"</si>", b"</table:table-row>")
 _DAMAGED = "This workbook cannot be opened. It may be damaged or have a password. Save it again as .xlsx or CSV."
 
 
 def is_workbook(archive: zipfile.ZipFile) -> bool:
-    return any(name.startswith("xl/") or name == "content.xml" for name in archive.namelist())
+    return not {"xl/workbook.xml", "content.xml"}.isdisjoint(archive.namelist())
 
 
 def check_workbook_size(archive: zipfile.ZipFile) -> None:
-    """A sheet is held as a full rectangle, so one cell in a far corner could take all the memory there is."""
-    if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
-        raise Refusal(f"This workbook unpacks to more than {MAX_WORKBOOK_BYTES // 2**20:,} MB. Save it as CSV.")
-    for name in archive.namelist():
+    """A sheet is held as a full rectangle, each cell with its own copy of its text, so a small file can be huge."""
+    size = sum(member.file_size for member in archive.infolist())
+    shared_sizes: list[int] = []
+    for name in sorted(archive.namelist(), key=lambda name: "sharedstrings" not in name.lower()):
         rows = columns = 0
-        with archive.open(name) as part:
-            tail = b""
-            while block := part.read(2**20):
-                if b"<!ENTITY" in tail + block:
-                    raise Refusal("This workbook defines XML entities. No export needs them, and they are unsafe.")
-                if places := _CELL_PLACE.findall(tail + block):
-                    rows = max(rows, *(int(row) for row in {row for _, row in places}))
-                    columns = max(columns, *map(_column_number, {column for column, _ in places}))
-                tail = block[-30:]
+        for text in _whole_elements(archive, name) if size <= MAX_WORKBOOK_BYTES else ():
+            if b"<!ENTITY" in text:
+                raise Refusal("This workbook defines XML entities. No export needs them, and they are unsafe.")
+            if "sharedstrings" in name.lower():
+                shared_sizes += map(len, _SHARED_END.split(text)[:-1])
+            elif places := _CELL_PLACE.findall(text):
+                rows = max(rows, *map(int, {row for _, row in places}))
+                columns = max(columns, *map(_column_number, {column for column, _ in places}))
+                size += sum(shared_sizes[i] for i in map(int, _SHARED_USE.findall(text)) if i < len(shared_sizes))
         if rows * columns > MAX_WORKBOOK_CELLS:
             raise Refusal(f"A sheet spans more than {MAX_WORKBOOK_CELLS:,} cells. Save it as CSV.")
+    if size > MAX_WORKBOOK_BYTES:
+        raise Refusal(f"This workbook unpacks to more than {MAX_WORKBOOK_BYTES // 2**20:,} MB. Save it as CSV.")
+
+
+def _whole_elements(archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
+    """A part in pieces that each end with a row or a shared string."""
+    pending: list[bytes] = []
+    with archive.open(name) as part:
+        while block := part.read(2**20):
+            if end := max(block.rfind(closing) + len(closing) if closing in block else 0 for closing in _CLOSINGS):
+                yield b"".join([*pending, block[:end]])
+                pending = []
+            pending.append(block[end:])
+    yield b"".join(pending)
 
 
 def _column_number(letters: bytes) -> int:

@@ -1,0 +1,98 @@
+import datetime
+
+import pytest
+import xlsxwriter
+
+from reviews.errors import Refusal
+from reviews.formats.reading import UnknownColumns, read_citations
+from tests.reviews.formats.files import read
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", "|", ", "])
+@pytest.mark.parametrize("case", [str, str.upper])
+def test_any_separator_and_case_will_do(separator, case, tmp_path):
+    rows = [["sep="], ["My search", "", ""], [case("Title"), case("Publication_Year"), "included"], ["", "", ""]]
+    rows += [['"Rope, knots; and | more"', "2001", "1"], ["", "", "0"]]
+    citations, reading = read(tmp_path, "\n".join(map(separator.join, rows)))
+
+    assert [(c.title, c.year, c.extra) for c in citations] == [
+        ("Rope, knots; and | more", 2001, {"included": ["1"]}),
+        ("", None, {"included": ["0"]}),
+    ]
+    assert [(warning.line, warning.message) for warning in reading.warnings] == [(6, "This record has no title.")]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Document Title,Abstract,Authors,Publication Year",
+        "Item Title,Abstract Note,Author,Date Published",
+        "Study Title,Brief Summary,Creator,First Posted",
+        "Título,Resumen,Autores,Año",
+        "TITRE,Résumé,Auteurs,Année",
+        "标题,摘要,作者,年份",
+        "TI,AB,AU,YR",
+    ],
+)
+def test_columns_are_known_in_vendors_words_and_other_languages(header, tmp_path):
+    (citation,), _ = read(tmp_path, f"{header}\nRope,On rope.,Loom TR,3/4/2001\n")
+    assert (citation.title, citation.abstract, citation.authors, citation.year) == (
+        "Rope",
+        "On rope.",
+        ["Loom, TR"],
+        2001,
+    )
+
+
+def test_unknown_columns_are_put_to_a_person(tmp_path):
+    table = "My list\nHeading;Gist;Year\nRope;On rope.;2001\nKnots;On knots.;2002\n"
+    with pytest.raises(UnknownColumns) as asked:
+        read(tmp_path, table)
+    assert (asked.value.headers, asked.value.rows[0]) == (["Heading", "Gist", "Year"], ["Rope", "On rope.", "2001"])
+
+    citations, _ = read(tmp_path, table, columns={"Heading": "title", "Gist": "abstract"})
+    assert [(c.title, c.abstract, c.year) for c in citations] == [
+        ("Rope", "On rope.", 2001),
+        ("Knots", "On knots.", 2002),
+    ]
+    with pytest.raises(Refusal, match="is not a field"):
+        read(tmp_path, table, columns={"Heading": "title", "Gist": "gist"})
+
+
+def test_a_column_that_looks_like_abstracts_is_pointed_out(tmp_path):
+    _, reading = read(tmp_path, f"Title,Gist\nRope,{'Many words. ' * 40}\n")
+    assert "“Gist”" in reading.warnings[0].message
+
+
+def test_stray_quotation_marks_never_merge_rows(tmp_path):
+    citations, reading = read(
+        tmp_path, 'title,abstract,year\nOne,"Opens,2001\nTwo,Closes 12",2002\nThree,"A\nB",2003\n'
+    )
+
+    assert [(c.abstract, c.year) for c in citations] == [('"Opens', 2001), ('Closes 12"', 2002), ("A B", 2003)]
+    assert [warning.line for warning in reading.warnings] == [2]
+
+
+def test_surplus_cells_are_kept_with_a_warning(tmp_path):
+    (citation,), reading = read(tmp_path, "title,year\nRope, knots,2001\n")
+    assert (citation.extra, reading.warnings[0].line) == ({"year": ["knots"], "Column 3": ["2001"]}, 2)
+
+
+def test_embase_fields_by_row_are_read(tmp_path):
+    record = '"TITLE","{}"\n"AUTHOR NAMES","Loom T.","Pellwick O."\n"PUBLICATION YEAR","2001"\n"ABSTRACT","Yes."\n\n'
+    citations, _ = read(tmp_path, '"SEARCH QUERY","rope"\n\n' + record.format("Rope") + record.format("Knots"))
+    assert [(c.title, c.authors) for c in citations] == [(t, ["Loom, T.", "Pellwick, O."]) for t in ("Rope", "Knots")]
+
+
+def test_a_workbook_gives_every_sheet_of_references(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as workbook:
+        workbook.add_worksheet("About").write("A1", "Searched in May")
+        for name in ("Rope", "Knots"):
+            sheet = workbook.add_worksheet(name)
+            sheet.write_row("B3", ["Title", "PMID", "Date"])
+            sheet.write_row("B4", [name, 99000001])
+            sheet.write("D4", datetime.date(2001, 4, 3), workbook.add_format({"num_format": "d/m/yy"}))
+    reading = read_citations(tmp_path / "book.xlsx")
+
+    assert [(c.title, c.pmid, c.year) for c in reading] == [("Rope", "99000001", 2001), ("Knots", "99000001", 2001)]
+    assert "“About” has no title column" in reading.warnings[0].message
