@@ -19,7 +19,7 @@ from reviews.search.proximity import Finder, either, word_query
 from reviews.search.qualifiers import NAMES, SUCCESSORS, qualifier_code, with_narrower
 from reviews.search.schema import LIST_FIELDS, PROSE_FIELDS, SCHEMA, name_key, split_heading
 from reviews.search.shapes import Cluster, Shape, merged
-from reviews.search.tree import EVERYTHING, And, Dates, Heading, In, Line, Near, Node, Not, Or, Term, walk
+from reviews.search.tree import EVERYTHING, NOTHING, And, Dates, Heading, In, Line, Near, Node, Not, Or, Term, walk
 
 Fields = tuple[str, ...]
 
@@ -88,12 +88,14 @@ class Evaluator:
         self.fields_used: set[str] = set()
         self._reader, self._mesh, self._warn, self._full_text = reader, mesh, warn, full_text
         self._finder = Finder(reader)
-        self._known: dict[tuple[Node, Fields], int] = {}
+        self._known: dict[tuple[Node, Fields, bool], int] = {}
+        self._negated = False
 
     def evaluate(self, node: Node, fields: Fields = ()) -> int:
-        if (node, fields) not in self._known:
-            self._known[node, fields] = self._evaluate(node, fields)
-        return self._known[node, fields]
+        asked = (node, fields, self._negated)
+        if asked not in self._known:
+            self._known[asked] = self._evaluate(node, fields)
+        return self._known[asked]
 
     def _evaluate(self, node: Node, fields: Fields) -> int:
         match node:
@@ -102,7 +104,10 @@ class Evaluator:
             case And(operands):
                 wanted = [each for each in operands if not isinstance(each, Not)] or [EVERYTHING]
                 unwanted = Or(tuple(each.operand for each in operands if isinstance(each, Not)))
-                return reduce(and_, (self.evaluate(each, fields) for each in wanted)) & ~self.evaluate(unwanted, fields)
+                self._negated = not self._negated
+                removed = self.evaluate(unwanted, fields)
+                self._negated = not self._negated
+                return reduce(and_, (self.evaluate(each, fields) for each in wanted)) & ~removed
             case Not():
                 return self.evaluate(And((node,)), fields)
         found = _Alternatives()
@@ -165,7 +170,8 @@ class Evaluator:
         if field == "limit":
             if (kept := limit_node(text, self._warn)) is None:
                 self._warn(f"The limit “{text}” is not known, and was not applied.")
-            self._gather(kept or EVERYTHING, (), found)
+                kept = NOTHING if self._negated else EVERYTHING
+            self._gather(kept, (), found)
         elif field in ("published", "entered"):
             self._gather(date_limit(field, text), (), found)
         elif field in _HEADING_FIELDS:
@@ -208,7 +214,8 @@ class Evaluator:
         return queries
 
     def _descriptors(self, heading: Heading) -> set[str]:
-        key, descriptor = name_key(heading.name), self._mesh.descriptor(heading.name)
+        key = name_key(heading.name)
+        descriptor = next(filter(None, map(self._mesh.descriptor, (key, f"{key}s", f"{key} as topic"))), None)
         if heading.explode and not self._mesh.has_tree:
             self._warn("No MeSH tree is loaded, so headings were not exploded. Add NLM’s tree file to the library.")
         if descriptor is None:

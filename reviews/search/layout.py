@@ -14,8 +14,12 @@ MOST_LINES = 2_000
 
 _OPERATOR = r"(?:and|or|not|adj\d*)"
 _LABEL = re.compile(
-    r"\s*(?:#\s?(\d{1,4})[.):]?|(\d{1,4}[a-z]?)(?:[.):](?!\d)|\.(?=\d+ (?i:and|or|not) )|(?=\s|$))|([A-Z])[.)](?=\s))\s*"
+    r"""\s*(?: \#\s?(\d{1,4})[.):]?
+             | (\d{1,4}[a-z]?) (?: [.):](?!\d) | \.(?=\d+\ (?i:and|or|not)\b) | (?=\s|$) )
+             | ([A-Z])[.)](?=\s) )\s*""",
+    re.VERBOSE,
 )
+_COMBINATION = re.compile(r"\s*\(*#?\d+[a-z]?\)*(?: (?i:and|or|not) \(*#?\d+[a-z]?\)*)+")
 _STARTS_WITH_OPERATOR = re.compile(rf"\s*(?!{RANGE}){_OPERATOR}(?=[\s(\"]|$)", re.IGNORECASE)
 _ENDS_WITH_OPERATOR = re.compile(rf"(?:[\s)\]]{_OPERATOR}|\sto|,|\w-)$", re.IGNORECASE)
 _ENDS_WITH_FIELD = re.compile(rf"(?:{SUFFIX}|[/\]])$", re.IGNORECASE)
@@ -33,7 +37,9 @@ _OTHER_SYNTAXES = {
 _COUNT = r"\d{1,3}(?:[,. ]\d{3})+|\d+"
 _BRACKETED_COUNT = re.compile(rf"(?<=[\s./\]])\((?:n ?= ?)?(?:{_COUNT})(?: (?:hits|results|records))?\)$", re.I)
 _BARE_COUNT = re.compile(rf"(?<=\s)(?:(?:results|hits): ?)?(?:{_COUNT})(?: (?:hits|results|records))?$", re.I)
-_AFTER_THE_COUNT = re.compile(r"\s(?:\d\d:\d\d:\d\d|(?<=\d\s)Advanced)$|\s//.*|\sAnnotation: .*")
+_AFTER_THE_COUNT = re.compile(
+    r"\s(?:\d\d:\d\d:\d\d|(?<=\d\s)Advanced)$|\s//.*|\sAnnotation: .*|Total \w+ ?[=:] ?[\d,]+$"
+)
 _PREFIX = re.compile(r"\s*(?:Search:? (?=[(\"#]|.*\[)|[A-Z][A-Za-z ]{2,30}: (?=#?\w{1,3} (?i:and|or|not) #?\w{1,3}\b))")
 _REMARK = re.compile(r"\s*(?://|# ?[A-Za-z]|[-=_*~. ]+$|\[[^\[\]]*\]$|(?:Annotation|Database|Notes?|Key)\b[^:]{0,20}:)")
 _TITLE = re.compile(
@@ -65,7 +71,7 @@ def detect_syntax(text: str) -> str:
 
 def _is_prose(text: str) -> bool:
     """A title or a remark, as opposed to something to search for."""
-    if _REMARK.match(text):
+    if not text or _REMARK.match(text):
         return True
     has_syntax = _OVID_SIGNS.search(text) or _pubmed_signs(text) or re.search(r'["*]|#\d|\b(?:AND|OR)\b', text)
     return not has_syntax and not _PREFIX.match(text) and bool(_TITLE.match(text.strip()))
@@ -96,10 +102,8 @@ def _rows(text: str) -> list[str]:
     if len(rows) == 1 and re.match(r"\s*(?:1\.|#1) ", rows[0]):
         # A PDF can lose every line break. The numbers still come in order, and stand beside no operator.
         rest = rows.pop()
-        while found := re.search(
-            rf"(?i)(?<!\bor)(?<!\band)(?<!\bnot)(?<!\blimit) (?=(?:{len(rows) + 2}\.|#{len(rows) + 2}) (?!{_OPERATOR} ))",
-            rest,
-        ):
+        before, after = r"(?i)(?<!\bor)(?<!\band)(?<!\bnot)(?<!\blimit)", rf"(?!{_OPERATOR} )"
+        while found := re.search(rf"{before} (?=(?:{len(rows) + 2}\.|#{len(rows) + 2}) {after})", rest):
             rows.append(rest[: found.start()])
             rest = rest[found.end() :]
         rows.append(rest)
@@ -130,9 +134,10 @@ def _numbered(rows: list[str], step: int, skip: Callable[[str], None]) -> list[S
         labelled, last = _label_of(row), statements[-1] if statements else None
         if labelled and labelled.label.isdigit():
             expected = number is None or int(labelled.label) == number + step
-            if last and not expected and _is_unfinished(last.text) and last.text:
+            repeated = (after := _label_of(following)) and after.label == labelled.label
+            if last and last.text and (repeated or not expected) and _is_unfinished(last.text):
                 labelled = None
-            elif last and not labelled.text and not (expected and last.text and following.strip() != row.strip()):
+            elif last and not labelled.text and (repeated or not (expected and last.text)):
                 continue  # A hit count or a page number on a row of its own.
             else:
                 number = int(labelled.label)
@@ -141,17 +146,15 @@ def _numbered(rows: list[str], step: int, skip: Callable[[str], None]) -> list[S
         if labelled:
             if last and not last.text:
                 statements.pop()
-            if _is_prose(labelled.text) and labelled.text and not (labelled.text.endswith(":") or _label_of(following)):
-                skip(labelled.text)
-                labelled.text = ""
-            elif labelled.text and ": " in labelled.text and _is_prose(labelled.text):
+            if _is_prose(labelled.text) and (":" in labelled.text or not _label_of(following)):
                 skip(labelled.text)
                 labelled.text = ""
             statements.append(labelled)
         elif last and last.text and (_continues(last.text, row) or row.lstrip().startswith("[")):
             last.text += f" {row.strip()}"
-        elif last and last.text and _PREFIX.match(row):
-            statements.append(Statement(str((number := (number or 0) + step)), row))
+        elif last and last.text and (_PREFIX.match(row) or _COMBINATION.fullmatch(row)):
+            number = (number or 0) + step
+            statements.append(Statement(str(number), row))
         elif last and re.fullmatch(rf"\s*\(?(?:{_COUNT})\)?", row):
             continue
         elif _is_prose(row) or (not (last and not last.text) and _is_heading(row, last)):

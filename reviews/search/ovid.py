@@ -44,14 +44,14 @@ _END = r"(?=[\s)\[{]|$)"
 _CODE = r"(?!or\b)[a-z]{2}"
 _KNOWN = "(?:" + "|".join(FIELDS) + ")"
 # `.ti,ab.` as Ovid writes it, and with the stray spaces and lost stops of a typeset copy.
-SUFFIX = (
-    rf"(?:\.{_CODE}|\. {_KNOWN}(?=[.,]))(?:(?: ?, ?|\.){_CODE}|\. {_KNOWN}(?= ?[.,]|$))*(?: ?\.|,)?(?:/freq=\d+)?{_END}"
-)
+_NEXT_CODE = rf"(?:(?: ?, ?|\.){_CODE}|\. {_KNOWN}(?= ?[.,]|$))"
+SUFFIX = rf"(?:\.{_CODE}|\. {_KNOWN}(?=[.,])){_NEXT_CODE}{{0,30}}(?: ?\.|,)?(?:/freq=\d+)?{_END}"
 _NAMED = "|".join(name.replace(" and ", " (?:and|&) ") for name in sorted(NAMES.values(), key=len, reverse=True))
 _QUALIFIER = rf"(?:{_NAMED}|all(?: subheadings)?|{_CODE})"
-_SLASH = rf"\/(?:(?: (?=(?:{'|'.join(NAMES)})\b))?{_QUALIFIER}(?: ?, ?{_QUALIFIER})*| ?exp(?=\s*$))?\.?{_END}"
-_NUMBERS = r"#?\d+(?: ?- ?#?\d+)?(?: ?, ?#?\d+(?: ?- ?#?\d+)?)*"
-RANGE = rf"(?:or|and) ?\/ ?{_NUMBERS}|^\s*(?:or|and) +{_NUMBERS}\s*$|{_NUMBERS} ?\/ ?(?:or|and)\b"
+_SLASH = rf"\/(?:(?: (?=(?:{'|'.join(NAMES)})\b))?{_QUALIFIER}(?: ?, ?{_QUALIFIER}){{0,90}}| ?exp(?=\s*$))?\.?{_END}"
+_NUMBERS = r"#?\d+(?: ?- ?#?\d+)?(?: ?, ?#?\d+(?: ?- ?#?\d+)?){0,200}"
+_SEVERAL = rf"(?=#?\d+ ?[-,]){_NUMBERS}"
+RANGE = rf"(?:or|and) ?\/ ?{_NUMBERS}|^\s*(?:or|and) +{_SEVERAL}\s*$|{_SEVERAL}\/(?:or|and)\b"
 _SUFFIX = SUFFIX.replace("/", r"\/")
 
 _GRAMMAR = Lark(
@@ -163,7 +163,7 @@ class _OvidBuilder(Builder):
         if not any(token.type == "QUOTED" or isinstance(token, _Text) for token in tokens):
             if re.fullmatch(r"#?\d+\.?", text) or text.lower() in self.context.earlier:
                 return self.context.refer(text.rstrip("."), column(tokens[0]))
-            if re.fullmatch(r"[#\d ]+", text):
+            if re.fullmatch(r"#?\d+( #?\d+)+", text):
                 raise QueryError(f"AND, OR or NOT is missing between the line numbers “{text}”.", column(tokens[1]))
             if "/" in text or text.lower().startswith("exp "):
                 self.warn(f"“{text}” was searched as words. A heading ends with a slash, as in “exp Asthma/”.")

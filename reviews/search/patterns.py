@@ -9,6 +9,7 @@ from reviews.search.tree import QueryError
 
 WILDCARDS = "*?#"
 MOST_WILDCARDS = 5
+MOST_WORDS = 200
 
 # Runes stand in for the wildcards while the analyzer splits a term: it keeps letters and drops punctuation.
 _HIDE = str.maketrans(WILDCARDS, "ᚠᚡᚢ")
@@ -23,6 +24,8 @@ def has_wildcard(pattern: str) -> bool:
 def patterns(text: str) -> tuple[str, ...]:
     """The words of a term. A wildcard that stands alone at either end adds nothing, and is dropped."""
     found = [word.translate(_SHOW) for word in words(text.translate(_HIDE))]
+    if len(found) > MOST_WORDS:
+        raise QueryError(f"A phrase can have at most {MOST_WORDS} words. “{text[:40]}…” has {len(found):,}.")
     if any(len(_RUN.findall(pattern)) > MOST_WILDCARDS for pattern in found):
         raise QueryError(f"“{text}” has a word with more than {MOST_WILDCARDS} wildcards.")
     lettered = [at for at, pattern in enumerate(found) if pattern.strip(WILDCARDS)]

@@ -1,7 +1,7 @@
 """Find phrases and proximities in one field, exactly.
 
-tantivy's phrase query is exact for words at fixed offsets, and for two words with some slack between them. Anything else
-(a phrase near a word, a proximity inside another) is either spelt out as every layout that it can take, or checked
+tantivy's phrase query is exact for words at fixed offsets, and for two words with some slack between them. Anything
+else (a phrase near a word, a proximity inside another) is either spelt out as every layout that it can take, or checked
 against the stored text of the records that have all its words, whichever is less work.
 """
 

@@ -94,7 +94,7 @@ _GRAMMAR = Lark(
     parser="lalr",
     lexer="basic",
 )
-_FILTERS = re.compile(r"\s(?:Sort by: [\w ]+?\s*(?=Filters|$))?(?:Filters(?: applied)?: (.+))?$")
+_FILTERS = re.compile(r"\s(?:Sort by: [\w ]{1,30}?\s?(?=Filters|$))?(?:Filters(?: applied)?: (.+))?$")
 
 
 def parse_pubmed(text: str, context: Context) -> Node:

@@ -1,4 +1,4 @@
-"""MeSH qualifiers (subheadings): their two-letter codes and their hierarchy, from the US National Library of Medicine."""
+"""MeSH qualifiers (subheadings): their codes and their hierarchy, from the US National Library of Medicine."""
 
 from reviews.search.schema import name_key
 

@@ -15,7 +15,7 @@ from reviews.search.ovid import parse_ovid
 from reviews.search.parsing import Context, tidy
 from reviews.search.proximity import word_query
 from reviews.search.pubmed import parse_pubmed
-from reviews.search.tree import Line, Node, QueryError, Term, walk
+from reviews.search.tree import Heading, Line, Node, QueryError, Term, walk
 
 SYNTAXES = {"ovid": parse_ovid, "pubmed": parse_pubmed}
 MOST_TERMS = 10_000
@@ -65,7 +65,7 @@ class Strategy:
                     raise QueryError("Two lines have this number.")
                 context = Context(statement.label, self.trees, mesh, self._warn)
                 self.trees[statement.label] = tree = SYNTAXES[self.syntax](statement.text, context)
-                terms += sum(isinstance(node, Term) for node in walk(tree))
+                terms += sum(isinstance(node, Term | Heading | Line) for node in walk(tree))
                 if terms > MOST_TERMS:
                     raise QueryError(f"A strategy can have at most {MOST_TERMS:,} terms.")
         self._warn_of_unused_lines()
@@ -126,7 +126,7 @@ def _gaps(reader: Reader, fields: set[str], full_text: bool) -> Iterator[str]:
     having = {"published": date_query("published", 0, 10**8), "language": word_query("language", ["*"])}
     for field, words in needs.items():
         if lacking := len(reader) - reader.count(having.get(field) or word_query("has", [field])):
-            yield f"{lacking:,} of the {len(reader):,} records lack {words}, so nothing that depends on that finds them."
+            yield f"{lacking:,} of the {len(reader):,} records lack {words}, which this strategy relies on."
 
 
 def run_strategy(
