@@ -1,0 +1,254 @@
+"""Load files, folders and archives into the library, a record at a time, carrying on where a load was cut off."""
+
+import bz2
+import gzip
+import lzma
+import re
+import shutil
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from itertools import islice
+from pathlib import Path, PurePath
+from tempfile import NamedTemporaryFile
+from typing import IO, Any
+
+from library.engine.jats import Article, read_jats
+from library.engine.store import Changes, Library
+from reviews.errors import Refusal
+from reviews.formats.pubmed_xml import Deletion, read_pubmed_xml
+from reviews.formats.reading import read_citations
+from reviews.formats.workbooks import is_workbook
+from reviews.search.mesh import is_mesh_file
+
+MOST_MEMBER_BYTES = 2_000_000_000
+MOST_NESTING = 2
+MOST_LISTED = 200
+"""How many problems, and how many warnings, a report spells out."""
+
+# What lies beside the articles in PMC's packages and NLM's download folders.
+_NOT_ARTICLES = re.compile(r"(^|/)\.[^/]*$|\.(jpe?g|gif|png|tiff?|eps|pdf|docx?|pptx?|mp[34]|mov|avi|md5|md)$", re.I)
+_UNPACKERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+_JATS = re.compile(rb"<(\w+:)?(article|pmc-articleset)[\s>]")
+_DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile)
+
+Progress = Callable[[float, str], None]
+"""Told the share that is done, and a few words."""
+
+
+@dataclass
+class Report:
+    added: int = 0
+    replaced: int = 0
+    unchanged: int = 0
+    deleted: int = 0
+    mesh_descriptors: int = 0
+    files: int = 0
+    loaded_before: int = 0
+    passed_over: int = 0
+    failed: int = 0
+    problems: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    version: int = 0
+
+    def fail(self, problem: str) -> None:
+        self.failed += 1
+        if len(self.problems) < MOST_LISTED:
+            self.problems.append(problem)
+
+    def warn(self, warning: str) -> None:
+        if len(self.warnings) < MOST_LISTED:
+            self.warnings.append(warning)
+
+    def finish(self, changes: Changes) -> None:
+        changes.commit()
+        self.version = changes.version
+        for name, count in changes.counts.items():
+            setattr(self, name, count)
+
+    @property
+    def came_to_nothing(self) -> bool:
+        return not (self.files or self.loaded_before or self.added or self.replaced or self.unchanged or self.deleted)
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def __str__(self) -> str:
+        others = {
+            "replaced": self.replaced,
+            "unchanged": self.unchanged,
+            "deleted": self.deleted,
+            "MeSH descriptors read": self.mesh_descriptors,
+            "files loaded before": self.loaded_before,
+            "figures and other attachments passed over": self.passed_over,
+            "could not be read": self.failed,
+        }
+        added = f"Added {self.added:,} article{'' if self.added == 1 else 's'}"
+        parts = [added, *(f"{count:,} {name}" for name, count in others.items() if count)]
+        return f"{', '.join(parts)}. The library is at version {self.version}."
+
+
+def load(library: Library, paths: Sequence[Path], progress: Progress = lambda *_: None) -> Report:
+    """Load paths in the order given, and a folder's files by name, which is the order of NLM's update files.
+
+    A file that is named is always read, unless it was finished by a load that was then cut off. Within a folder, only
+    new and changed files are read.
+    """
+    for path in paths:
+        if not path.exists():
+            raise Refusal(f"There is no file or folder {path}.")
+    files = [(file, path) for path in paths for file in _files_in(path)]
+    total, done = max(sum(file.stat().st_size for file, _ in files), 1), 0
+    with library.changing() as changes:
+        loader = _Loader(changes)
+        for file, given in files:
+            facts, name = file.stat(), str(file.relative_to(given.parent))
+            source = f"{file.resolve()} {facts.st_size} {facts.st_mtime_ns}"
+            position, state = changes.place(source)
+            if state == "read" or (state == "loaded" and file != given):
+                loader.report.loaded_before += 1
+            elif file != given and _NOT_ARTICLES.search(name):
+                loader.report.passed_over += 1
+            else:
+                for share in loader.file(file, name, source, position):
+                    progress((done + share * facts.st_size) / total, f"{name}: {changes.counts.total():,} articles")
+            done += facts.st_size
+        changes.close_sources()
+        loader.report.finish(changes)
+    return loader.report
+
+
+def _files_in(path: Path) -> list[Path]:
+    return sorted(file for file in path.rglob("*") if file.is_file()) if path.is_dir() else [path]
+
+
+class _Loader:
+    def __init__(self, changes: Changes) -> None:
+        self.changes = changes
+        self.report = Report()
+
+    def file(self, path: Path, name: str, source: str, position: int) -> Iterator[float]:
+        """Load a file from a position, giving now and then the share of it that has been read."""
+        failed = self.report.failed
+        with self._reporting(name), _opened(path) as raw:
+            size = max(path.stat().st_size, 1)
+            for step, share in enumerate(self._steps(path, raw, name, position, depth=0)):
+                if step % 50 == 0:
+                    self.changes.checkpoint(source, position + step + 1)
+                    yield raw.tell() / size if share is None else share
+        self.changes.checkpoint(source, 0, "read" if self.report.failed == failed else "failed")
+
+    @contextmanager
+    def _reporting(self, name: str) -> Iterator[None]:
+        before = self.changes.counts.total()
+        try:
+            yield
+        except (Refusal, *_DAMAGE) as error:
+            if isinstance(error, OSError) and error.errno:  # The disk's fault, not the file's.
+                raise
+            cause = str(error) if isinstance(error, Refusal) else f"The file is damaged or cut short ({error})."
+            kept = self.changes.counts.total() - before
+            self.report.fail(f"{name}: {cause}" + (f" The {kept:,} articles before that were loaded." if kept else ""))
+
+    def _steps(self, path: Path, raw: IO[bytes], name: str, skip: int, depth: int) -> Iterator[float | None]:
+        """One step for each record of a file or member of an archive, with the share read if the reader knows it."""
+        start = raw.read(6)
+        raw.seek(0)
+        stream = next((unpack(raw) for magic, unpack in _UNPACKERS.items() if start.startswith(magic)), raw)
+        head = stream.read(8192)
+        stream.seek(0)
+        markup = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+        if head[257:262] == b"ustar":
+            yield from self._archive(_tar_members(stream), name, skip, depth)
+            return
+        if start.startswith(b"PK") and not _is_workbook(raw):
+            yield from self._archive(_zip_members(raw), name, skip, depth)
+            return
+        if is_mesh_file(head):
+            self.report.mesh_descriptors += self.changes.add_mesh(stream)
+        elif markup.startswith(b"<") and b"<Pubmed" in markup:
+            for item in islice(read_pubmed_xml(stream), skip, None):
+                if isinstance(item, Deletion):
+                    self.changes.delete(item.pmid)
+                else:
+                    self.changes.put(Article(item), whole=True)
+                yield None
+        elif markup.startswith(b"<") and _JATS.search(markup):
+            for article in islice(read_jats(stream, name), skip, None):
+                self.changes.put(article)
+                yield None
+        else:
+            reading = read_citations(path, bounded=False)
+            for citation in islice(reading, skip, None):
+                self.changes.put(Article(citation))
+                yield reading.progress
+            for warning in reading.warnings:
+                self.report.warn(f"{name}, line {warning.line}: {warning.message}")
+        self.report.files += 1
+
+    def _archive(self, members: Iterable["_Member"], name: str, skip: int, depth: int) -> Iterator[None]:
+        if depth >= MOST_NESTING:
+            raise Refusal(f"Archives may lie only {MOST_NESTING} deep.")
+        for member in islice(members, skip, None):
+            if _NOT_ARTICLES.search(member.name):
+                self.report.passed_over += 1
+            else:
+                with self._reporting(f"{name}/{member.name}"):
+                    self._member(member, f"{name}/{member.name}", depth + 1)
+            yield None
+
+    def _member(self, member: "_Member", name: str, depth: int) -> None:
+        """A member is copied under a name of our own, so that its path in the archive is never used."""
+        if member.size > MOST_MEMBER_BYTES:
+            raise Refusal(f"A file in an archive may hold {MOST_MEMBER_BYTES // 10**9} GB. Unpack this one first.")
+        suffix = re.sub(r"[^.\w]", "", PurePath(name).suffix, flags=re.ASCII)[:10]
+        with member.open() as inside, NamedTemporaryFile(suffix=suffix) as copy:
+            shutil.copyfileobj(inside, copy)
+            copy.seek(0)
+            for _ in self._steps(Path(copy.name), copy.file, name, 0, depth):
+                self.changes.commit_if_due()
+
+
+@dataclass(frozen=True)
+class _Member:
+    name: str
+    size: int
+    open: Callable[[], IO[bytes]]
+
+
+def _opened(path: Path) -> IO[bytes]:
+    try:
+        return path.open("rb")
+    except OSError as error:
+        raise Refusal(f"{error.strerror}.") from error
+
+
+def _tar_members(stream: IO[bytes]) -> Iterator[_Member]:
+    with tarfile.open(fileobj=stream, mode="r|") as archive:
+        while entry := archive.next():
+            if entry.isfile():
+                yield _Member(entry.name, entry.size, lambda: archive.extractfile(entry))  # type: ignore[arg-type, return-value]
+
+
+def _zip_members(raw: IO[bytes]) -> Iterator[_Member]:
+    with zipfile.ZipFile(raw) as archive:
+        for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
+            if entry.flag_bits & 1:
+                raise Refusal("The archive is locked with a password.")
+            if entry.compress_type not in (
+                zipfile.ZIP_STORED,
+                zipfile.ZIP_DEFLATED,
+                zipfile.ZIP_BZIP2,
+                zipfile.ZIP_LZMA,
+            ):
+                raise Refusal("The archive is packed in a way that cannot be read. Unpack it first.")
+            if not entry.is_dir():
+                yield _Member(entry.filename, entry.file_size, lambda: archive.open(entry))  # noqa: B023
+
+
+def _is_workbook(raw: IO[bytes]) -> bool:
+    with zipfile.ZipFile(raw) as archive:
+        return is_workbook(archive)
