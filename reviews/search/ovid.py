@@ -15,8 +15,10 @@ from reviews.search.tree import (
     And,
     Heading,
     In,
+    Near,
     Node,
     Not,
+    Or,
     QueryError,
     Term,
     all_of,
@@ -104,7 +106,8 @@ def parse_ovid(text: str, context: Context) -> Node:
 def _with_references(tokens: list[Token]) -> list[Token]:
     """Mark the words that cannot name a line: those under a field suffix, or joined by `adj`."""
     types = ["", *(token.type for token in tokens), ""]
-    opened, covered = [], set()
+    opened: list[int] = []
+    covered: set[int] = set()
     for at, token in enumerate(tokens):
         if token.type == "LPAR":
             opened.append(at)
@@ -132,8 +135,8 @@ def _as_text(node: Node) -> Node:
             return _term(f"{name} {qualifier}")
         case Not(operand):
             return Not(_as_text(operand))
-    if hasattr(node, "operands"):
-        return replace(node, operands=tuple(map(_as_text, node.operands)))  # type: ignore[call-arg]
+        case And() | Or() | Near():
+            return replace(node, operands=tuple(map(_as_text, node.operands)))
     return node
 
 

@@ -159,8 +159,8 @@ class Builder(Transformer):
             kind = wanted
             operands.append(Not(operand) if operator.type == "NOT" else operand)
         # PubMed's query builder writes ((a OR b) OR c) OR d, which need not be deep.
-        if kind and isinstance(operands[0], kind) and operands[0].operands:  # type: ignore[union-attr]
-            operands[:1] = operands[0].operands  # type: ignore[union-attr]
+        if kind and isinstance(operands[0], kind) and operands[0].operands:
+            operands[:1] = operands[0].operands
         return kind(tuple(operands)) if kind else first
 
     def near(self, node: Node, *rest: Token | Node) -> Node:

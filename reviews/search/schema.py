@@ -1,6 +1,5 @@
 """The one tantivy schema, for a review's index and the library's, and how a citation becomes a document."""
 
-import calendar
 import json
 import re
 import unicodedata
@@ -156,7 +155,7 @@ def day_range(text: str) -> tuple[int, int] | None:
     if not 1 <= number <= 12:
         return year * 10000 + 101, year * 10000 + 1231
     start = year * 10000 + number * 100
-    return (start + day, start + day) if day else (start + 1, start + calendar.mdays[number] + (number == 2))
+    return (start + day, start + day) if day else (start + 1, start + 31)
 
 
 def _dated(citation: Citation, tags: tuple[str, ...]) -> tuple[int, int] | None:
