@@ -38,9 +38,8 @@ def main() -> None:
             written = time.process_time()
             assert sum(1 for _ in read_citations(path)) == arguments.records
             read = time.process_time()
-            print(
-                f"| {file_format.label} | {path.stat().st_size / 1e6:.0f} | {written - start:.1f} | {read - written:.1f} |"
-            )
+            size = path.stat().st_size / 1e6
+            print(f"| {file_format.label} | {size:.0f} | {written - start:.1f} | {read - written:.1f} |")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 
@@ -21,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     from reviews.errors import Refusal
     from reviews.formats.reading import UnknownColumns, read_citations
-    from reviews.formats.writing import FORMATS, write_citations
+    from reviews.formats.writing import FORMATS, Entry, write_citations
 
     columns = dict(arguments.column)
     try:
@@ -32,7 +33,7 @@ def run(arguments: argparse.Namespace) -> None:
     if FORMATS[arguments.to].is_table:
         for citation in read_citations(arguments.file, columns=columns):
             extra_names.update(dict.fromkeys(citation.extra))
-    entries = ((citation, {}) for citation in reading)
+    entries: Iterator[Entry] = ((citation, {}) for citation in reading)
     sys.stdout.buffer.writelines(write_citations(arguments.to, entries, extra_names=list(extra_names)))
     sys.stdout.buffer.flush()
     for warning in reading.warnings:

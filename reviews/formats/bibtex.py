@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from reviews.formats.carried import carried_fields, carry, restore_carried
 from reviews.formats.citation import Citation
@@ -54,9 +55,7 @@ def read_bibtex(source: Source) -> Found:
         if kind in ("comment", "preamble"):
             continue
         key = _KEY.match(body) if kind != "string" else None
-        pairs = _read_pairs(
-            body[key.end() if key else 0 :], macros, lambda message, line=line: source.warn(line, message)
-        )  # type: ignore[misc]
+        pairs = _read_pairs(body[key.end() if key else 0 :], macros, partial(source.warn, line))
         if kind == "string":
             macros.update((name, value) for name, value in pairs if len(value) <= _LONGEST_MACRO)
         else:

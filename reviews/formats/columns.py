@@ -3,9 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 from reviews.errors import Refusal
-from reviews.formats.fields import LIST_FIELDS, TEXT_FIELDS, Layout
+from reviews.formats.citation import Citation
+from reviews.formats.fields import LIST_FIELDS, TEXT_FIELDS, Fields, Layout
 
 CHOOSABLE_FIELDS = (*TEXT_FIELDS, "year", *LIST_FIELDS)
 OWN_COLUMNS = (
@@ -96,11 +98,24 @@ def guess_roles(headers: Sequence[str]) -> dict[str, str]:
         by_line = {folded["authors"]: "author_lines", folded["references"]: "reference_lines"}
         return {folded[fold(name)]: name for name in OWN_COLUMNS} | by_line
     roles = {folded[name]: _KNOWN[name][1] for name in sorted(folded.keys() & _KNOWN.keys(), key=_KNOWN.__getitem__)}
-    if {"pt", "ut", "id"} <= folded.keys():  # Web of Science calls its Keywords Plus "ID".
+    if {"pt", "ut", "id"} <= folded.keys():  # In Web of Science, ID is Keywords Plus and SP is a sponsor.
         roles[folded["id"]] = "keywords"
+        roles.pop(folded.get("sp", ""), None)
+    if {"ip", "is"} <= folded.keys():  # In Ovid, IS is the ISSN.
+        del roles[folded["is"]]
     if "eid" in folded and "source" in folded:  # Scopus names itself as the source.
         del roles[folded["source"]]
     return roles
+
+
+@lru_cache(maxsize=256)
+def named_layout(names: tuple[str, ...]) -> Layout:
+    return Layout(guess_roles(names))
+
+
+def build_named(fields: Fields) -> Citation:
+    """From a record that names its own fields in words, as a table's header would."""
+    return named_layout(tuple(fields)).build(fields)
 
 
 def column_layout(headers: Sequence[str], chosen: dict[str, str]) -> Layout:

@@ -38,6 +38,8 @@ DATABASES = sorted({*_SIGNS, *_BY_FORMAT.values(), "Google Scholar", "OpenAlex"}
 
 def guess_database(file_format: str, citations: list[Citation]) -> str:
     """The one that most of the citations point to, or ""."""
+    if any(citation.extra.get("OWN") == ["ERIC"] for citation in citations):  # ERIC writes MEDLINE's format.
+        return "ERIC"
     if file_format in _BY_FORMAT:
         return _BY_FORMAT[file_format]
     guesses = Counter(map(_database_of, citations)).most_common(1)

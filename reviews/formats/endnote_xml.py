@@ -1,6 +1,6 @@
 """EndNote XML, which Mendeley and Zotero write too, and the flat XML of the WHO's trial registry platform."""
 
-from reviews.formats.columns import column_layout
+from reviews.formats.columns import build_named
 from reviews.formats.fields import Fields, Found, tag_layout
 from reviews.formats.identifiers import normalise_pmid
 from reviews.formats.source import Source
@@ -54,4 +54,4 @@ def read_trials_xml(source: Source) -> Found:
     for trial in read_elements(source.blocks(), ("Trial",)):
         fields: Fields = {}
         _gather(trial, fields)
-        yield trial.sourceline or 0, column_layout(list(fields), {}).build(fields)  # type: ignore[misc]
+        yield trial.sourceline or 0, build_named(fields)  # type: ignore[misc]

@@ -10,6 +10,7 @@ _PMID = re.compile(
     r"0*([1-9][0-9]{0,8})(?:[.,]0+|/| \[pmid\])?",
     re.IGNORECASE,
 )
+_THOUSANDS = re.compile(r"[0-9]{1,3}(?:[,. '\u202f][0-9]{3}){1,2}")
 _OPENALEX = re.compile(r"(?:https?://(?:api\.)?openalex\.org/(?:works/)?)?(W[0-9]{1,15})", re.IGNORECASE)
 
 
@@ -32,7 +33,8 @@ def normalise_doi(text: str) -> str:
 
 def normalise_pmid(text: str) -> str:
     """The PMID that the whole text is: a number, "PMID: 123" or a PubMed link."""
-    match = _PMID.fullmatch(text.strip()[:200])
+    text = text.strip()[:200]
+    match = _PMID.fullmatch(re.sub(r"\D", "", text) if _THOUSANDS.fullmatch(text) else text)
     return match[1] if match else ""
 
 

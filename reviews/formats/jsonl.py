@@ -6,7 +6,7 @@ from typing import Any
 
 from reviews.errors import Refusal
 from reviews.formats.citation import Citation
-from reviews.formats.columns import OWN_COLUMNS, column_layout
+from reviews.formats.columns import OWN_COLUMNS, named_layout
 from reviews.formats.fields import Fields, Found
 from reviews.formats.names import spell_name
 from reviews.formats.source import Source, storable
@@ -35,7 +35,7 @@ def read_jsonl(source: Source) -> Found:
         record.pop("decisions", None)  # They are found again in the fields that they came from.
         if record.keys() >= set(OWN_COLUMNS):
             record["authors"] = [spell_name(name) for name in _texts(record["authors"])]
-        layout = column_layout([storable(name) for name in record], {})
+        layout = named_layout(tuple(map(storable, record)))
         if "title" not in layout.roles.values():
             raise Refusal(f"The JSON object on line {number:,} has no title.")
         citation = layout.build(_fields(record))

@@ -123,7 +123,7 @@ def _read_reference(element: Element, fields: Fields) -> None:
 
 def _read_history_date(element: Element, fields: Fields) -> None:
     if tag := _DATES.get(element.get("PubStatus", "")):
-        _add(fields, tag, "/".join(text_of(part).zfill(2) for part in element[:3]))
+        _add(fields, tag, "/".join(text_of(part).zfill(2) for part in list(element)[:3]))
 
 
 def _read_compact_date(element: Element, fields: Fields) -> None:

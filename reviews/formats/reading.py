@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -104,9 +105,7 @@ class Reading:
     def _read_members(self) -> Iterator[tuple[Source, int, Citation]]:
         for member in self._packing.members(_is_one_document):
             prefix = f"{storable(member.name)}: " if member.name else ""
-            source = Source(
-                member.open, lambda line, text, prefix=prefix: self._warn(line, prefix + text), self._columns
-            )  # type: ignore[misc]
+            source = Source(member.open, partial(self._warn, prefix), self._columns)
             try:
                 name, found = self._recognise(member, source)
                 if not self.format or self.format == "rayyan-log":
@@ -121,9 +120,9 @@ class Reading:
                 error.args = (f"{prefix}{error}",)
                 raise
 
-    def _warn(self, line: int, message: str) -> None:
+    def _warn(self, prefix: str, line: int, message: str) -> None:
         if len(self.warnings) < limits.MAX_WARNINGS:
-            self.warnings.append(FileWarning(line, message))
+            self.warnings.append(FileWarning(line, prefix + message))
         elif len(self.warnings) == limits.MAX_WARNINGS:
             self.warnings.append(FileWarning(line, "There are more warnings from here on than can be listed."))
 
@@ -142,6 +141,8 @@ class Reading:
             return self._recognise_xml(top, source)
         if top.lstrip().startswith('{"'):
             return "jsonl", read_jsonl(source)
+        if re.match(r"\s*(?:\[\s*\{|\{\s*\n)", top):
+            raise _NotReferences("JSON of another kind")
         return self._recognise_lines(top, source)
 
     def _recognise_xml(self, top: str, source: Source) -> tuple[str, Found]:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from reviews.errors import Refusal
-from reviews.formats.columns import AS_IMPORTED, UnknownColumns, column_layout, fold, guess_roles
+from reviews.formats.columns import AS_IMPORTED, UnknownColumns, build_named, column_layout, fold, guess_roles
 from reviews.formats.delimited import DELIMITERS, Row, read_rows
 from reviews.formats.fields import Fields, Found, one_line
 from reviews.formats.limits import MAX_COLUMNS
@@ -16,6 +16,7 @@ from reviews.formats.source import Source
 HEADER_SEARCH_ROWS = 200
 GUARDED = re.compile(r"'+[=+\-@＝＋－＠]")
 """A cell that an apostrophe keeps from being taken for a formula."""
+_ROUNDED = re.compile(r"[0-9][.,][0-9]+[eE]\+?[0-9]+")
 _PARAGRAPH_GAP = re.compile(r"\n\s*\n")
 
 
@@ -77,6 +78,7 @@ def read_table(above: list[Row], rows: Iterator[Row], source: Source) -> Found:
     if "abstract" not in layout.roles.values():
         for name in _long_columns(names, samples, layout.roles.keys() | source.columns.keys()):
             source.warn(line, f"No column is named as the abstract. If “{name}” holds it, choose the columns yourself.")
+    pmid_names = [name for name, role in layout.roles.items() if role == "pmid"]
     own_names = [name for name in names if name.endswith(AS_IMPORTED)]
     for line, cells in chain(peeked, rows):
         if cells == header:  # Files were joined end to end.
@@ -89,6 +91,8 @@ def read_table(above: list[Row], rows: Iterator[Row], source: Source) -> Found:
             source.warn(line, "This row has only one cell. It was read as a record, but may be a footnote.")
         if fields:
             citation = layout.build(fields)
+            if not citation.pmid and any(_ROUNDED.fullmatch(fields[name][0]) for name in pmid_names if name in fields):
+                source.warn(line, "A spreadsheet has rounded this row's PMID, so it was not used.")
             for name in own_names:
                 if name in fields:
                     fields[name.removesuffix(AS_IMPORTED)] = fields.pop(name)
@@ -141,7 +145,7 @@ def _read_downwards(rows: Iterable[Row], source: Source) -> Found:
         name, *values = [cell.strip() for cell in cells] or [""]
         if fold(name) == "title":
             if fields:
-                yield start, column_layout(list(fields), {}).build(fields)
+                yield start, build_named(fields)
             fields, start = {}, line
         if any(values):
             fields.setdefault(name, []).append("; ".join(filter(None, values)))

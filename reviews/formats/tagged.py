@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from reviews.formats.citation import Citation
-from reviews.formats.columns import column_layout
+from reviews.formats.columns import build_named
 from reviews.formats.fields import Fields, Found, tag_layout
 from reviews.formats.identifiers import normalise_pmid
 from reviews.formats.limits import MAX_RECORD_CHARACTERS, too_long
@@ -189,10 +189,6 @@ def _build_ovid(fields: Fields) -> Citation:
     return citation
 
 
-def _build_labelled(fields: Fields) -> Citation:
-    return column_layout(list(fields), {}).build(fields)
-
-
 def _sign(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.MULTILINE | re.IGNORECASE)
 
@@ -202,7 +198,7 @@ _NUMBERED = re.compile(r"<[0-9]+(?:\. ?)?>|Result [0-9]+\.|RECORD [0-9]+|Record 
 DIALECTS = [
     Dialect(
         "medline",
-        sign=_sign(r"^ ?PMID ?- +[0-9]+\s*\n[A-Z]{2,4} *- "),
+        sign=_sign(r"^ ?(?:PMID ?- +[0-9]+|OWN - \w+)\s*\n[A-Z]{2,4} *- "),
         tag_line=re.compile(r" ?(?=.{2,5}-)([A-Za-z]{2,4}) *-(?: (.*)|$)"),
         build=build_medline,
         first_tag="PMID",
@@ -210,7 +206,7 @@ DIALECTS = [
     ),
     Dialect(
         "wos-plain",
-        sign=_sign(r"^(?:FN .*\n+VR |PT [A-Z] *\n+[A-Z][A-Z0-9] )"),
+        sign=_sign(r"^(?:FN .*\n+VR .*\n++(?!TY)|PT [A-Z] *\n+[A-Z][A-Z0-9] )"),
         tag_line=re.compile(r"([A-Za-z][A-Za-z0-9])(?: (.*)|$)"),
         build=_WEB_OF_SCIENCE.build,
         first_tag="PT",
@@ -237,7 +233,7 @@ DIALECTS = [
     ),
     Dialect(
         "ovid",
-        sign=_sign(r"^<[0-9]+(?:\. ?)?> *\n+[A-Z]{2} +- "),
+        sign=_sign(r"^<[0-9]+(?:\. ?)?> *\n+(?!TY)[A-Z]{2} +- "),
         tag_line=re.compile(r"([A-Z][A-Z0-9]{1,3}) +-(?: (.*)|$)"),
         build=_build_ovid,
         boundary=_NUMBERED,
@@ -254,7 +250,7 @@ DIALECTS = [
         "labelled",
         sign=_sign(r"^(?:<[0-9]+>|Result [0-9]+\.|RECORD [0-9]+) *\n+[A-Z][A-Z /]{1,40}\n+ +\S"),
         tag_line=re.compile(r"([A-Z][\w /()'.-]{1,60}?)() *$"),
-        build=_build_labelled,
+        build=build_named,
         boundary=_NUMBERED,
         listed=frozenset(["Authors", "Author", "MeSH Subject Headings", "Subject Headings", "Keyword Heading"]),
     ),

@@ -43,8 +43,8 @@ def test_a_doi_is_bare_and_lower_case(text, doi):
 
 
 def test_a_pmid_is_only_a_whole_number():
-    texts = ["123.0", "PUBMED 123", "https://pubmed.ncbi.nlm.nih.gov/123/", "PMC123", "1.2E+07", "0"]
-    assert list(map(normalise_pmid, texts)) == ["123", "123", "123", "", "", ""]
+    texts = ["123.0", "PUBMED 123", "https://pubmed.ncbi.nlm.nih.gov/123/", "PMC123", "1.2E+07", "0", "12,345"]
+    assert list(map(normalise_pmid, texts)) == ["123", "123", "123", "", "", "", "12345"]
 
 
 @pytest.mark.parametrize(

@@ -175,3 +175,27 @@ def fuzz(name, folder, runs):
 @pytest.mark.parametrize("name", [*SAMPLES, "xlsx", "zip"])
 def test_a_damaged_file_gives_records_or_a_refusal(name, tmp_path):
     assert 0 < fuzz(name, tmp_path, 150) <= 150
+
+
+def test_the_trial_registry_platforms_xml_is_read(tmp_path):
+    trial = "<Trial><TrialID>X1</TrialID><Public_title>Rope</Public_title></Trial>"
+    (citation,), reading = read(tmp_path, f"<Trials_downloaded_from_ICTRP>{trial}</Trials_downloaded_from_ICTRP>")
+    assert (citation.title, citation.extra, reading.source) == ("Rope", {"TrialID": ["X1"]}, "WHO ICTRP")
+
+
+@pytest.mark.parametrize(
+    ("record", "file_format", "source"),
+    [
+        ("<1. >\nTY  - JOUR\nDB  - Embase\nT1  - Rope\nER  -\n\n", "ris", "Embase"),
+        ("OWN - ERIC\nTI  - Rope\nDP  - 2001\n\n", "medline", "ERIC"),
+        ("@article{k, title={Rope}, source={Scopus}}", "bibtex", "Scopus"),
+        ("TY  - JOUR\nTI  - Rope\nER  -\n", "ris", ""),
+    ],
+)
+def test_the_database_is_guessed_only_from_a_sign_of_it(record, file_format, source, tmp_path):
+    citations, reading = read(tmp_path, record * 2)
+    assert ([citation.title for citation in citations], reading.format, reading.source) == (
+        ["Rope"] * 2,
+        file_format,
+        source,
+    )

@@ -96,3 +96,8 @@ def test_a_workbook_gives_every_sheet_of_references(tmp_path):
 
     assert [(c.title, c.pmid, c.year) for c in reading] == [("Rope", "99000001", 2001), ("Knots", "99000001", 2001)]
     assert "“About” has no title column" in reading.warnings[0].message
+
+
+def test_a_rounded_pmid_is_not_used(tmp_path):
+    (citation,), reading = read(tmp_path, "title,pmid\nRope,9.9E+07\n")
+    assert (citation.pmid, reading.warnings[0].line) == ("", 2)
