@@ -38,7 +38,7 @@ CANDIDATES: dict[str, list[Choice]] = {
     ],
     "learned": [
         {"learning": {"rarity": rarity, "background_weight": background}}
-        for rarity, background in product((0.0, 0.4, 1.0), (1.0, 10.0))
+        for rarity, background in product((0.0, 0.4, 1.0), (3.0, 10.0, 40.0))
     ],
 }
 

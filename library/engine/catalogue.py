@@ -56,7 +56,8 @@ class Catalogue:
 
     def articles(self, keys: Iterable[int], bodies: bool = False) -> dict[int, Article]:
         """Those of the ids that the library holds."""
-        query = f"SELECT id, record, {'body' if bodies else 'NULL'} FROM article WHERE id IN (SELECT value FROM json_each(?))"
+        body = "body" if bodies else "NULL"
+        query = f"SELECT id, record, {body} FROM article WHERE id IN (SELECT value FROM json_each(?))"
         rows = self.db.execute(query, [json.dumps([int(key) for key in keys])])
         return {key: _unpack(record, body) for key, record, body in rows if record}
 
