@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, quote, urlsplit
 from xml.sax.saxutils import escape
 
 from reviews.formats.citation import Citation
-from reviews.sources.services import Access, Services
+from reviews.sources.services import VARIABLES, Access, Services
 
 
 class FakeClock:
@@ -80,6 +80,10 @@ class FakeServices:
 
     def services(self, ledger=None, **access):
         return Services(replace(self.access, **access), ledger, self.clock)
+
+    def environment(self):
+        """The variables that aim a command or a server at this fake."""
+        return {name: value for key, name in VARIABLES.items() if (value := getattr(self.access, key))}
 
     def add(self, citation, **facts):
         """PubMed, iCite and Europe PMC know an article that has a PMID, and OpenAlex one that has its id."""

@@ -1,8 +1,9 @@
 """All clients together, over one pool of connections and one ledger."""
 
+import os
 import time
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 import httpx
 
@@ -13,6 +14,18 @@ from reviews.sources.meter import Clock, Ledger, MemoryLedger, Meter
 from reviews.sources.openalex import BUDGET_WITH_KEY, BUDGET_WITHOUT_KEY, OpenAlex
 from reviews.sources.pmc import PmcBucket
 from reviews.sources.pubmed import PubMed
+
+VARIABLES = {
+    "openalex_key": "OPENALEX_API_KEY",
+    "ncbi_key": "NCBI_API_KEY",
+    "email": "CITESIFT_CONTACT_EMAIL",
+    "openalex": "CITESIFT_OPENALEX_URL",
+    "icite": "CITESIFT_ICITE_URL",
+    "eutils": "CITESIFT_EUTILS_URL",
+    "europepmc": "CITESIFT_EUROPEPMC_URL",
+    "pmc_bucket": "CITESIFT_PMC_BUCKET_URL",
+}
+"""The environment variable for each field of Access."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +40,11 @@ class Access:
     email: str = ""
     """Where NCBI can write before it blocks an installation."""
     timeout: float = TIMEOUT
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        given: dict[str, Any] = {name: os.environ.get(variable, "").strip() for name, variable in VARIABLES.items()}
+        return cls(**{name: value for name, value in given.items() if value})
 
 
 class Services:
