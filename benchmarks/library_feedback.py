@@ -29,12 +29,13 @@ WIDE = {"minimum_should_match": 0, "terms_per_doc": 500}
 CANDIDATES: dict[str, list[Choice]] = {
     "examples": [{}]
     + [
-        WIDE | {"max_query_terms": terms, "min_term_freq": least, "fields": fields}
-        for terms, least, fields in product((10, 25, 50, 100, 200), (1, 2, 4), (["abstract"], ["abstract", "mesh"]))
+        WIDE | {"max_query_terms": terms, "min_term_freq": least}
+        for terms, least in product((25, 50, 100, 200, 400), (1, 2, 4))
     ],
     "positive": [{}]
     + [
-        WIDE | {"max_query_terms": terms, "min_term_freq": least} for terms, least in product((10, 25, 50, 100), (1, 2))
+        WIDE | {"max_query_terms": terms, "min_term_freq": least}
+        for terms, least in product((50, 100, 200, 400), (1, 2, 4))
     ],
     "learned": [
         {"learning": {"rarity": rarity, "background_weight": background}}

@@ -44,8 +44,10 @@ def main() -> None:
                     found.append(answer in matches)
                     precisions += [1 / len(matches)] if found[-1] else []
             print(
-                f"{'Full text' if full_text else 'Abstract':9}  best match MRR@10 {mean(reciprocals):.3f} (n={len(questions)});"
-                f" every word ANDed: recall {mean(found):.3f}, precision when found {mean(precisions):.3f} (n={len(found)})"
+                f"{'Full text' if full_text else 'Abstract':9}  best match MRR@10 {mean(reciprocals):.3f}"
+                f" (n={len(questions)});"
+                f" every word ANDed: recall {mean(found):.3f},"
+                f" precision when found {mean(precisions):.3f} (n={len(found)})"
             )
 
 

@@ -157,9 +157,7 @@ def measure_strategies(snapshot: Snapshot, db: sqlite3.Connection, strategies: l
         ours, middle = run(ovid).count, time.process_time()
         theirs = db.execute("SELECT count(*) FROM article WHERE article MATCH ?", [match]).fetchone()[0]
         end = time.process_time()
-        print(
-            f"  {ovid:60} {ours:7,} in {(middle - start) * 1000:4.0f} ms; FTS5 {theirs:7,} in {(end - middle) * 1000:4.0f} ms"
-        )
+        print(f"  {ovid:60} {ours:7,} in {middle - start:.3f} s; FTS5 {theirs:7,} in {end - middle:.3f} s")
 
 
 def measure(folder: Path, shared: Path) -> None:

@@ -96,7 +96,7 @@ def _text(words: str, x: float, y: float, anchor: str = "middle", **attributes: 
 
 
 def _stroke(css: str, path: str, opacity: float, **attributes: object) -> str:
-    return _tag("path", css, d=path, stroke="currentColor", stroke_opacity=opacity, fill="none", **attributes)
+    return _tag("path", css, "", d=path, stroke="currentColor", stroke_opacity=opacity, fill="none", **attributes)
 
 
 def _filled(name: str, index: int, inside: str = "", **attributes: object) -> str:

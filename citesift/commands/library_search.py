@@ -62,7 +62,8 @@ def search(arguments: argparse.Namespace) -> None:
     snapshot = filled_snapshot(arguments.data_dir)
     if arguments.limit is not None and arguments.limit < 0:
         raise Refusal("The limit cannot be negative.")
-    answer = (_by_strategy if arguments.strategy else _by_rank)(snapshot, arguments) | {"version": snapshot.version}
+    answer = (_by_strategy if arguments.strategy else _by_rank)(snapshot, arguments)
+    answer["version"] = snapshot.version
     if arguments.json:
         print(json.dumps(answer))
         return

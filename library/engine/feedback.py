@@ -91,7 +91,7 @@ class Ranker:
         chosen = self._terms(liked, queue)
         limit = limit or settings.max_scroll
         # Marked articles use up places. Room is made for them in large steps, so that most marks need no new search.
-        found = self._matches(
+        found: Sequence[int] = self._matches(
             _unweighted(self._asked, chosen), limit + len(self._known) + 500 * math.ceil(max(len(marks), 1) / 500)
         )
         if search.method == "learned" and found and (search.examples or marks):

@@ -12,7 +12,6 @@ from library.engine.store import Changes, Library
 from reviews.chunks import chunked
 from reviews.errors import Refusal
 from reviews.sources.errors import Unavailable
-from reviews.sources.facts import PMCID
 from reviews.sources.services import Services
 
 SOURCES = {"pubmed": "PubMed", "europepmc": "Europe PMC", "pmc": "PubMed Central"}
@@ -113,8 +112,6 @@ class _Fetcher:
             if page.total > MOST_MATCHES:
                 raise Refusal(f"The search has {page.total:,} matches. Narrow it to {MOST_MATCHES:,} or fewer.")
             for citation in page.citations:
-                if PMCID in citation.extra:
-                    citation.extra["PMC"] = citation.extra.pop(PMCID)
                 self.changes.put(Article(citation))
             done += len(page.citations)
             if page.cursor:

@@ -37,7 +37,7 @@ FILLER = ["study", "result", "method", "measure", "change", "level", "group", "w
 
 
 def fill(library):
-    """Sixty articles. PMID and id n is a trial if n % 3 is 1, in mice if it is 2, and was published in 1990 + n // 2."""
+    """Sixty articles. Number n is a trial if n % 3 is 1, in mice if it is 2, and dates from 1990 + n // 2."""
     chance = random.Random(0)
     with library.changing() as changes:
         for number in range(1, 61):

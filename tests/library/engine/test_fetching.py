@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from library.engine.fetching import Order, fetch
@@ -38,8 +36,11 @@ def test_an_unknown_identifier_is_reported(library, fake, source, names):
 
 
 def test_europe_pmc_takes_any_kind_of_identifier(library, fake):
-    page = {"hitCount": 1, "resultList": {"result": [{"title": "Tea", "doi": "10.1000/a", "pmcid": "PMC11"}]}}
-    fake.script("search", Reply(200, json.dumps(page).encode()))
+    page = {
+        "hitCount": 1,
+        "resultList": {"result": [{"id": "7", "source": "MED", "title": "Tea", "doi": "10.1000/a", "pmcid": "PMC11"}]},
+    }
+    fake.script("search", Reply(200, page))
     report = fetched(library, fake, "europepmc", "", ["10.1000/a", "PMC11", "99"])
     assert fake.requests[0][1]["query"] == 'DOI:"10.1000/a" OR PMCID:PMC11 OR (EXT_ID:99 AND SRC:MED)'
     assert (report.added, report.problems) == (1, ["Europe PMC has no article 99."])

@@ -17,12 +17,14 @@ def read(content, name=""):
 
 
 def test_markup_neither_splits_nor_joins_words():
-    body = "CO<sub>2</sub> rose<xref>1</xref><table><tr><td>a</td><td>b</td></tr></table>5&nbsp;&micro;g<ref-list>x</ref-list>"
+    body = "CO<sub>2</sub> rose<xref>1</xref><table><tr><td>a</td><td>b</td></tr></table>"
+    body += "5&nbsp;&micro;g<ref-list>x</ref-list>"
     assert read(jats(body=body)).body == "CO2 rose 1 a b 5 µg"
 
 
 def test_the_abstract_proper_the_authors_and_the_earliest_date_are_taken():
-    more = """<contrib-group><contrib contrib-type="author"><name><surname>Loom</surname><given-names>Ina</given-names></name>
+    more = """<contrib-group><contrib contrib-type="author">
+    <name><surname>Loom</surname><given-names>Ina</given-names></name>
     </contrib><contrib contrib-type="editor"><name><surname>Ed</surname></name></contrib>
     <contrib><collab>The Tea Group</collab></contrib></contrib-group>
     <pub-date><year>2017</year></pub-date><pub-date><day>9</day><month>11</month><year>2016</year></pub-date>
