@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from predictions.engine.measures import measure
+
+
+def test_wss_follows_the_papers_example():
+    labels = np.repeat([True, True, False, False], [9, 1, 30, 60])
+    quality = measure(labels, np.repeat([1.0, 0, 1, 0], [9, 1, 30, 60]), 0.5)
+    assert (quality.recall, quality.wss) == pytest.approx((0.9, 0.51))
+
+
+def test_auc_counts_ties_as_scikit_learn_does():
+    chance = np.random.default_rng(0)
+    labels = chance.random(200) < 0.2
+    scores = np.round(chance.random(200) + 0.3 * labels, 1)
+    assert measure(labels, scores, 0.5).auc == pytest.approx(roc_auc_score(labels, scores))
+
+
+def test_a_perfect_score_on_five_includes_is_still_uncertain():
+    labels = np.arange(50) < 5
+    quality = measure(labels, labels.astype(float), 0.5)
+    assert (quality.recall_low, quality.recall_high) == pytest.approx((0.5655, 1), abs=1e-4)
+    assert quality.auc_low < 0.9 and quality.auc_high == 1
