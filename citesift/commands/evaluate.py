@@ -28,8 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--features",
         action="append",
         metavar="SET",
-        help=f"default, paper, or groups joined by + ({', '.join(GROUPS)}); repeat it to compare sets, "
-        "or give `every` for the paper's 63 combinations",
+        help=f"default, paper, or groups joined by + ({', '.join(GROUPS)}), with paper: in front for the paper's "
+        "trees; repeat it to compare sets, or give `every` for the paper's 63 combinations",
     )
     parser.add_argument("--paths", type=Path, help="Brown clusters (default: built from each file, if a set uses them)")
     parser.add_argument("--cut-year", type=int, default=2001, help="the last year to learn from in an update (2001)")
@@ -80,7 +80,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _feature_sets(names: Sequence[str]) -> dict[str, FeatureSet]:
-    every = ["+".join(groups) for size in range(1, 7) for groups in combinations(PAPER_GROUPS, size)]
+    every = ["paper:" + "+".join(groups) for size in range(1, 7) for groups in combinations(PAPER_GROUPS, size)]
     return {name: parse_feature_set(name) for given in names for name in (every if given == "every" else [given])}
 
 

@@ -11,9 +11,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import xlogy
 
-from predictions.engine.features import Features
+from predictions.engine.features import GRADED_KINDS, LINK_KINDS, Features
 
-LINK_KINDS = ("cited_by", "references")
 # The G statistic at p = 0.05. Weaker associations are too likely to be chance to be shown as reasons.
 WEAKEST = 3.84
 
@@ -51,8 +50,7 @@ def terms_of_record(
 ) -> Evidence:
     """Citation links are left to `linked_includes`, which gives studies instead of identifiers."""
     columns = _columns_of_record(features, row)
-    for kind in LINK_KINDS:
-        columns = columns[~_is_kind(features, columns, kind)]
+    columns = columns[~features.is_kind(*LINK_KINDS)[columns]]
     return _evidence(features, features.matrix[:, columns], columns, rows, labels, most)
 
 
@@ -60,7 +58,7 @@ def linked_includes(features: Features, row: int, included: Sequence[int], most:
     columns = _columns_of_record(features, row)
     others = np.setdiff1d(np.asarray(included, int), [row])
     co_cited, coupled = (
-        features.matrix[:, columns[_is_kind(features, columns, kind)]].sum(axis=1)[others] for kind in LINK_KINDS
+        features.matrix[:, columns[features.is_kind(kind)[columns]]].sum(axis=1)[others] for kind in LINK_KINDS
     )
     closest = np.lexsort((-coupled, -co_cited))[:most]
     return [LinkedStudy(int(others[i]), int(co_cited[i]), int(coupled[i])) for i in closest if co_cited[i] + coupled[i]]
@@ -68,11 +66,6 @@ def linked_includes(features: Features, row: int, included: Sequence[int], most:
 
 def _columns_of_record(features: Features, row: int) -> np.ndarray:
     return np.searchsorted(features.matrix.indptr, np.flatnonzero(features.matrix.indices == row), "right") - 1
-
-
-def _is_kind(features: Features, columns: np.ndarray, kind: str) -> np.ndarray:
-    span = features.columns_of(kind)
-    return (columns >= span.start) & (columns < span.stop)
 
 
 def _evidence(
@@ -94,9 +87,10 @@ def _evidence(
         telling = np.flatnonzero((scores >= WEAKEST) & (includes + excludes > 1))
         for place in telling[np.argsort(-scores[telling], kind="stable")]:
             kind, text = features.describe(int(columns[place]))
-            # One of "placebo", "placebo controlled" and the same words in another field is enough.
-            if not any(f" {text} " in f" {shown} " or f" {shown} " in f" {text} " for shown in terms):
-                terms[text] = Term(kind, text, int(includes[place]), int(excludes[place]))
+            # One of "placebo", "placebo controlled" and the same words in another field is enough, as is one year.
+            key = f" {kind if kind in GRADED_KINDS else text} "
+            if not any(key in shown or shown in key for shown in terms):
+                terms[key] = Term(kind, text, int(includes[place]), int(excludes[place]))
             if len(terms) == most:
                 break
         return list(terms.values())

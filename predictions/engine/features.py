@@ -1,7 +1,7 @@
 """The forest's binary features (Khabsa et al. 2016, section 4): a record has a feature, or it has not."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,10 @@ STOP_WORDS = frozenset(
 )
 PREFIX_LENGTHS = (12, 16)
 TEXT_FIELDS = ("title", "abstract")
+LINK_KINDS = ("cited_by", "references")
+GRADED_KINDS = ("length", "year")
+FEATURES_VERSION = 1
+"""Raise it when the same records would give other features, so that saved ones are built again."""
 
 
 @dataclass(frozen=True)
@@ -29,21 +33,18 @@ class Features:
     terms: np.ndarray
     """For each column, its one or two places in `vocabulary`; the second is -1 unless it is a pair of words."""
     vocabulary: Sequence[str]
+    feature_set: FeatureSet
 
     def __len__(self) -> int:
         return self.matrix.shape[0]
 
-    def columns_of(self, kind: str) -> range:
-        start = 0
-        for name, size in self.kinds.items():
-            if name == kind:
-                return range(start, start + size)
-            start += size
-        return range(0)
+    def is_kind(self, *kinds: str) -> np.ndarray:
+        """For each column, whether it is of one of these kinds."""
+        return np.repeat([kind in kinds for kind in self.kinds], list(self.kinds.values()))
 
     def describe(self, column: int) -> tuple[str, str]:
         """A column's kind and text, such as `("title", "double blind")`."""
-        kind = next(kind for kind in self.kinds if column in self.columns_of(kind))
+        kind = list(self.kinds)[np.searchsorted(np.cumsum(list(self.kinds.values())), column, "right")]
         return kind, " ".join(self.vocabulary[term] for term in self.terms[column] if term >= 0)
 
 
@@ -66,7 +67,7 @@ def build_features(
     kinds: dict[str, int] = {}
     vocabulary: list[str] = []
     rows, sizes, terms = [np.empty(0, np.int32)], [np.zeros(1, np.int64)], [np.empty((0, 2), np.int32)]
-    for group in feature_set.groups:
+    for group in filter(_READERS.__contains__, feature_set.groups):
         for found in _READERS[group](corpus, clusters or {}):
             block_rows, block_sizes, block_terms = _columns(found, len(corpus), fewest)
             used, places = _renumber(block_terms[block_terms >= 0], len(found.names))
@@ -77,18 +78,20 @@ def build_features(
             sizes.append(block_sizes)
             terms.append(block_terms)
     matrix = _binary_matrix(np.concatenate(rows), np.concatenate(sizes).cumsum(), len(corpus))
-    return Features(matrix, kinds, np.concatenate(terms), vocabulary)
+    return Features(matrix, kinds, np.concatenate(terms), vocabulary, feature_set)
 
 
 def save_features(features: Features, folder: Path) -> None:
     arrays = {"rows": features.matrix.indices, "offsets": features.matrix.indptr, "terms": features.terms}
-    save_folder(folder, arrays, {"records": len(features), "kinds": features.kinds, "vocabulary": features.vocabulary})
+    details = {"records": len(features), "kinds": features.kinds, "vocabulary": features.vocabulary}
+    save_folder(folder, arrays, details | asdict(features.feature_set))
 
 
 def load_features(folder: Path) -> Features:
     arrays, details = load_folder(folder)
     matrix = _binary_matrix(arrays["rows"], arrays["offsets"], details["records"])
-    return Features(matrix, details["kinds"], arrays["terms"], details["vocabulary"])
+    feature_set = FeatureSet(tuple(details["groups"]), details["as_published"])
+    return Features(matrix, details["kinds"], arrays["terms"], details["vocabulary"], feature_set)
 
 
 def _binary_matrix(rows: np.ndarray, offsets: np.ndarray, records: int) -> sparse.csc_array:
@@ -211,8 +214,25 @@ def _prefixes(corpus: Corpus, clusters: Mapping[str, str]) -> Iterator[_Occurren
 def _details(corpus: Corpus, clusters: Mapping[str, str]) -> Iterator[_Occurrences]:
     yield _field(corpus, "authors")
     yield _field(corpus, "journal")
+    lengths = np.diff(corpus.fields["abstract"].offsets)
+    yield _graded("length", lengths, np.arange(len(corpus)), "up to {} words", "over {} words")
+    yield _graded("year", corpus.years, np.flatnonzero(corpus.years), "{} or earlier", "after {}")
 
 
+def _graded(kind: str, values: np.ndarray, rows: np.ndarray, low: str, high: str) -> _Occurrences:
+    """A number as features: whether it is in the lowest tenth, the lowest two tenths, and so on from both ends."""
+    known = values[rows]
+    cuts = np.unique(np.quantile(known, np.arange(10) / 10, method="lower")) if len(known) else known
+    above = known[:, None] > cuts
+    from_below = above.sum(axis=0) > len(known) / 2
+    places, steps = np.nonzero(above ^ from_below)
+    names = [(low if flip else high).format(cut) for cut, flip in zip(cuts, from_below, strict=True)]
+    return _Occurrences(
+        kind, ["no abstract" if name == "up to 0 words" else name for name in names], rows[places], steps
+    )
+
+
+# Resemblance is not here: it depends on the labels, so the forest works it out at each training.
 _READERS: dict[str, Callable[[Corpus, Mapping[str, str]], Iterator[_Occurrences]]] = {
     "unigrams": _unigrams,
     "bigrams": _bigrams,

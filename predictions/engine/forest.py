@@ -1,19 +1,28 @@
 """The cost-sensitive random forest of Khabsa et al. (2016), section 5. Every parameter follows from the data."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
-from predictions.engine.features import Features
+from predictions.engine.features import GRADED_KINDS, LINK_KINDS, Features
 from predictions.engine.measures import Quality, measure
-from predictions.engine.trees import grow_trees, include_votes
+from predictions.engine.resemblance import resemblance_steps
+from predictions.engine.trees import grow_trees, vote_shares
 from reviews.errors import Refusal
 
 MOST_TREES = 1000
 TREES_PER_RECORD = 0.3
 COST_FACTOR = 2
+
+# The default forest departs from the paper's in these. docs/forest.md has the measurements behind them.
+EXCLUDES_DRAWN = 0.6
+"""The share of the excludes in a tree's sample, which keeps recall up as the features get better."""
+GRADED_DRAWS = 0.6
+RESEMBLANCE_DRAWS = 0.3
+"""About how many of the features tried at a split are steps of resemblance; above, of length or year."""
 
 
 @dataclass(frozen=True)
@@ -47,20 +56,55 @@ def train_forest(
     includes, excludes = int(labels.sum()), int((~labels).sum())
     if not includes or not excludes:
         raise Refusal("The forest needs at least one included and one excluded record to learn from.")
-    records, columns = features.matrix.shape
-    count = min(MOST_TREES, math.ceil(TREES_PER_RECORD * records))
-    tried = int(math.log2(max(columns, 1))) + 1
-    trees = list(grow_trees(features.matrix[rows], labels, count, tried, seed))
-
-    votes, voters = np.zeros(records, np.int16), np.full(records, count)
-    voters[rows] -= np.sum([tree.in_bag for tree in trees], axis=0)
-    for start, tree, chosen in include_votes(trees, features.matrix):
-        seen = rows[tree.in_bag] - start
-        chosen[seen[(seen >= 0) & (seen < len(chosen))]] = 0
-        votes[start : start + len(chosen)] += chosen
-    probabilities = votes / np.maximum(voters, 1)
+    published = features.feature_set.as_published
+    count = min(MOST_TREES, math.ceil(TREES_PER_RECORD * len(features)))
+    matrix, pool, tried = tree_input(features, rows, labels, seed)
+    samples = _samples(labels, count, published, seed)
+    trees = list(grow_trees(matrix[rows], labels, samples, pool=pool, tried=tried, entropy=published, seed=seed))
+    probabilities = vote_shares(trees, matrix, rows)
 
     miss_cost = COST_FACTOR * excludes / includes
     threshold = 1 / (1 + miss_cost)
     quality = measure(labels, probabilities[rows], threshold)
-    return Forest(probabilities, includes, excludes, count, columns, tried, miss_cost, threshold, quality)
+    return Forest(probabilities, includes, excludes, count, matrix.shape[1], tried, miss_cost, threshold, quality)
+
+
+def tree_input(
+    features: Features, rows: np.ndarray, labels: np.ndarray, seed: int
+) -> tuple[sparse.csc_array, np.ndarray, int]:
+    """The features that the trees may ask about, the pool of columns that a split draws from, and how many it draws."""
+    offered = np.flatnonzero(_common_enough(features))
+    matrix = features.matrix[:, offered]
+    graded = np.flatnonzero(features.is_kind(*GRADED_KINDS)[offered])
+    if "resemblance" in features.feature_set.groups and len(offered) and min(labels.sum(), (~labels).sum()) >= 2:
+        matrix = sparse.hstack([matrix, resemblance_steps(features.matrix, rows, labels, seed)], format="csc")
+    tried = int(math.log2(max(matrix.shape[1], 1))) + 1
+
+    # A column that no labelled record has can never split them, and only slows the search for one that can.
+    pool = np.flatnonzero(np.diff(matrix[rows].indptr))
+    resemblance = np.arange(len(offered), matrix.shape[1])
+    # These few would be lost among the words, so they are entered in the draw many times.
+    repeated = [
+        np.tile(columns, round(draws * len(pool) / tried / len(columns)))
+        for columns, draws in ((graded, GRADED_DRAWS), (resemblance, RESEMBLANCE_DRAWS))
+        if len(columns)
+    ]
+    return matrix, np.concatenate([pool, *repeated]), tried
+
+
+def _common_enough(features: Features) -> np.ndarray:
+    """A split on a rare word only memorises a record. A citation that just two records share still tells much."""
+    holders = np.diff(features.matrix.indptr)
+    if features.feature_set.as_published:
+        return holders > 0
+    fewest = max(min(10, len(features) // 30), len(features) // 500)
+    return (holders >= fewest) | features.is_kind(*LINK_KINDS)
+
+
+def _samples(labels: np.ndarray, count: int, as_published: bool, seed: int) -> Iterator[np.ndarray]:
+    chance = np.random.default_rng(seed)
+    includes, excludes = np.flatnonzero(labels), np.flatnonzero(~labels)
+    sizes = [(includes, len(includes)), (excludes, math.ceil(EXCLUDES_DRAWN * len(excludes)))]
+    strata = [(np.arange(len(labels)), len(labels))] if as_published else sizes
+    for _ in range(count):
+        yield np.concatenate([rows[chance.integers(len(rows), size=size)] for rows, size in strata])

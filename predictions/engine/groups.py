@@ -14,6 +14,7 @@ GROUPS = {
     "clusters": "Brown word clusters",
     "prefixes": "Broader word clusters",
     "details": "Authors, journal, year and length",
+    "resemblance": "Resemblance to the includes, over all the other groups",
 }
 PAPER_GROUPS = ("unigrams", "bigrams", "mesh", "citations", "clusters", "prefixes")
 CLUSTER_GROUPS = frozenset({"clusters", "prefixes"})
@@ -23,14 +24,14 @@ CLUSTER_GROUPS = frozenset({"clusters", "prefixes"})
 class FeatureSet:
     groups: tuple[str, ...]
     as_published: bool = False
-    """Keep even the features of a single record, as Khabsa et al. (2016) do."""
+    """Grow the trees as Khabsa et al. (2016) do: on every feature however rare, and on plain bootstrap samples."""
 
     @property
     def needs_clusters(self) -> bool:
         return not CLUSTER_GROUPS.isdisjoint(self.groups)
 
 
-DEFAULT = FeatureSet(("unigrams", "bigrams", "mesh", "citations", "references", "details"))
+DEFAULT = FeatureSet(("unigrams", "bigrams", "mesh", "citations", "references", "details", "resemblance"))
 PAPER = FeatureSet(("unigrams", "mesh", "citations"), as_published=True)
 NAMED = {"default": DEFAULT, "paper": PAPER}
 
@@ -39,12 +40,15 @@ def combine(groups: Iterable[str]) -> FeatureSet:
     chosen = set(groups)
     if unknown := sorted(chosen - set(GROUPS)):
         raise Refusal(f"“{unknown[0]}” is not a feature group. The groups are {', '.join(GROUPS)}.")
-    if not chosen:
-        raise Refusal("Choose at least one feature group.")
+    if not chosen - {"resemblance"}:
+        raise Refusal("Choose at least one feature group" + (" for resemblance to work on." if chosen else "."))
     return FeatureSet(tuple(group for group in GROUPS if group in chosen))
 
 
 def parse_feature_set(name: str) -> FeatureSet:
-    """`default`, `paper`, or groups joined by `+`."""
+    """`default`, `paper`, or groups joined by `+`, after `paper:` to grow the trees as published."""
     name = name.strip().lower()
-    return NAMED.get(name) or combine(group.strip() for group in name.split("+"))
+    if name in NAMED:
+        return NAMED[name]
+    groups = combine(group.strip() for group in name.removeprefix("paper:").split("+")).groups
+    return FeatureSet(groups, as_published=name.startswith("paper:"))

@@ -1,14 +1,15 @@
 """Grow scikit-learn's trees on binary features, and count their votes on many records at once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 from sklearn import config_context
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-RECORDS_AT_ONCE = 1 << 15
+MOST_BITS = 1 << 28
+"""Records times features held at once while votes are counted: 32 MB."""
 
 
 @dataclass(frozen=True)
@@ -22,50 +23,66 @@ class Tree:
     """For each labelled record, whether the tree learned from it."""
 
 
-def grow_trees(labelled: sparse.csc_array, labels: np.ndarray, count: int, tried: int, seed: int) -> Iterator[Tree]:
-    """Unpruned entropy trees, each on a bootstrap sample, trying `tried` random features a split (Breiman 2001)."""
-    sizes = np.diff(labelled.indptr)
-    varying = np.flatnonzero((sizes > 0) & (sizes < len(labels)))
-    matrix = labelled[:, varying].astype(np.float32) if len(varying) else sparse.csc_array((len(labels), 1), dtype="f4")
+def grow_trees(
+    labelled: sparse.csc_array,
+    labels: np.ndarray,
+    samples: Iterable[np.ndarray],
+    *,
+    pool: np.ndarray,
+    tried: int,
+    entropy: bool,
+    seed: int,
+) -> Iterator[Tree]:
+    """An unpruned tree on each sample of rows, trying `tried` random columns of `pool` a split (Breiman 2001).
+
+    The input is checked here once, where RandomForestClassifier would check it again for every tree.
+    """
+    matrix = labelled[:, pool].astype(np.float32) if len(pool) else sparse.csc_array((len(labels), 1), dtype="f4")
     matrix.sort_indices()
-    random = np.random.RandomState(seed)
-    learner = DecisionTreeClassifier(criterion="entropy", max_features=min(tried, matrix.shape[1]), random_state=random)
-    columns = np.r_[varying, -1, -1]  # scikit-learn marks a leaf's feature as -2
-    for _ in range(count):
-        draws = np.bincount(random.randint(len(labels), size=len(labels)), minlength=len(labels))
-        with config_context(skip_parameter_validation=True, assume_finite=True):
-            nodes = learner.fit(matrix, labels, sample_weight=draws.astype(float), check_input=False).tree_
-        yield Tree(columns[nodes.feature], nodes.value[:, 0, -1] > 0.5, draws > 0)
+    matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
+    # On labels of 0 and 1, squared error picks the splits that Gini impurity does, and spares the class bookkeeping.
+    learner = DecisionTreeClassifier(criterion="entropy") if entropy else DecisionTreeRegressor()
+    learner.set_params(max_features=min(tried, matrix.shape[1]), random_state=np.random.RandomState(seed))
+    columns = np.r_[pool, -1, -1].astype(np.int32)  # scikit-learn marks a leaf's feature as -2
+    targets = labels.astype(float)
+    with config_context(skip_parameter_validation=True, assume_finite=True):
+        for sample in samples:
+            draws = np.bincount(sample, minlength=len(labels)).astype(float)
+            nodes = learner.fit(matrix, targets, sample_weight=draws, check_input=False).tree_
+            yield Tree(columns[nodes.feature], nodes.value[:, 0, -1] > 0.5, draws > 0)
 
 
-def include_votes(trees: list[Tree], matrix: sparse.csc_array) -> Iterator[tuple[int, Tree, np.ndarray]]:
-    """For each tree and slice of the records: the slice's first row, the tree, and whom it votes to include.
+def vote_shares(trees: Sequence[Tree], matrix: sparse.csc_array, rows: np.ndarray) -> np.ndarray:
+    """The share of trees that vote to include each record. No tree votes on those of the sorted `rows` in its bag.
 
     A set of records is the bits of one integer, so a split sends thousands of records on their way in one `&`.
     """
-    used = np.unique(np.concatenate([tree.columns for tree in trees]))[1:]
-    places = np.full(matrix.shape[1] + 1, -1)
-    places[used] = np.arange(len(used))
-    asked = matrix[:, used]
-    for start in range(0, matrix.shape[0], RECORDS_AT_ONCE):
-        size = min(RECORDS_AT_ONCE, matrix.shape[0] - start)
-        holders = _as_integers(asked[start : start + size])
+    records, columns = matrix.shape
+    by_record = matrix.tocsr()
+    votes, voters = np.zeros(records, np.int16), np.full(records, len(trees))
+    at_once = max(1024, MOST_BITS // max(columns, 1))
+    for start in range(0, records, at_once):
+        size = min(at_once, records - start)
+        holders = _as_integers(by_record[start : start + size])
+        span = slice(*np.searchsorted(rows, [start, start + size]))
         for tree in trees:
-            chosen = _walk(places[tree.columns].tolist(), tree.says_include.tolist(), holders, (1 << size) - 1)
+            chosen = _walk(tree.columns.tolist(), tree.says_include.tolist(), holders, (1 << size) - 1)
             packed = np.frombuffer(chosen.to_bytes((size + 7) // 8, "little"), np.uint8)
-            yield start, tree, np.unpackbits(packed, count=size, bitorder="little")
+            says_include = np.unpackbits(packed, count=size, bitorder="little")
+            seen = rows[span][tree.in_bag[span]]
+            says_include[seen - start] = 0
+            voters[seen] -= 1
+            votes[start : start + size] += says_include
+    return votes / np.maximum(voters, 1)
 
 
-def _as_integers(matrix: sparse.csc_array) -> list[int]:
-    width = (matrix.shape[0] + 7) // 8
-    integers = []
-    for start in range(0, matrix.shape[1], 1024):
-        block = matrix[:, start : start + 1024]
-        packed = np.zeros((block.shape[1], width), np.uint8)
-        columns = np.repeat(np.arange(block.shape[1]), np.diff(block.indptr))
-        np.add.at(packed.reshape(-1), columns * width + (block.indices >> 3), (1 << (block.indices & 7)).astype("u1"))
-        integers += [int.from_bytes(row.tobytes(), "little") for row in packed]
-    return integers
+def _as_integers(block: sparse.csr_array) -> list[int]:
+    """For each column, the set of rows that have it."""
+    packed = np.zeros((block.shape[1], (block.shape[0] + 7) // 8), np.uint8)
+    for bit in range(8):
+        every_eighth = block[bit::8].tocoo()
+        packed[every_eighth.col, every_eighth.row] |= 1 << bit
+    return [int.from_bytes(row.tobytes(), "little") for row in packed]
 
 
 def _walk(columns: list[int], says_include: list[bool], holders: list[int], records: int) -> int:

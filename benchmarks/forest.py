@@ -1,0 +1,35 @@
+"""The forest's quality on the shared reviews: the tables of docs/forest.md, each made by `citesift evaluate`."""
+
+import argparse
+from pathlib import Path
+
+from citesift.commands.main import main as citesift
+
+TEXT = "unigrams+bigrams+mesh+details+resemblance"
+# For each table: its reviews, its feature sets, and further options.
+TABLES = {
+    "cv": (["cohen-*"], ["default", "paper"], []),
+    "update": (["cohen-*"], ["default", "paper"], ["--protocol", "update"]),
+    "size": (["cohen-*"], ["default"], ["--protocol", "size", "--repeats", "2"]),
+    "other": (["synergy-*", "other-*"], ["default", "paper"], []),
+    "outside": (
+        ["synergy-*"],
+        [TEXT, *(f"{TEXT}+{added}" for added in ("references", "citations", "clusters", "clusters+prefixes"))],
+        [],
+    ),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, epilog="Other options are passed on to citesift evaluate.")
+    parser.add_argument("table", choices=TABLES)
+    parser.add_argument("--shared", type=Path, default="../shared")
+    arguments, passed_on = parser.parse_known_args()
+    patterns, feature_sets, options = TABLES[arguments.table]
+    files = [str(path) for pattern in patterns for path in sorted(arguments.shared.glob(f"reviews/{pattern}.csv.gz"))]
+    features = [f"--features={name}" for name in feature_sets]
+    raise SystemExit(citesift(["evaluate", *files, "--label", "included", *features, *options, *passed_on]))
+
+
+if __name__ == "__main__":
+    main()

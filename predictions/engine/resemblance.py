@@ -1,0 +1,40 @@
+"""How much each record resembles the includes, as binary features for the forest (stacked generalisation).
+
+With few includes, a tree sees too little to weigh thousands of rare words. A linear model can, so its score is cut into
+steps that the trees may ask about like any other feature.
+"""
+
+import numpy as np
+from scipy import sparse
+from sklearn.svm import LinearSVC
+
+FOLDS = 5
+STEPS = 32
+
+
+def resemblance_steps(matrix: sparse.csc_array, rows: np.ndarray, labels: np.ndarray, seed: int) -> sparse.csc_array:
+    """Records by steps. Needs two labels of each class."""
+    scores = _scores(matrix, rows, labels, seed)
+    cuts = np.unique(np.quantile(scores[rows], (np.arange(STEPS) + 0.5) / STEPS))
+    # Either side of a cut tells a tree the same, and the smaller side keeps the matrix sparse.
+    above = scores[:, None] > cuts
+    return sparse.csc_array(above ^ (above[rows].mean(axis=0) > 0.5))
+
+
+def _scores(matrix: sparse.csc_array, rows: np.ndarray, labels: np.ndarray, seed: int) -> np.ndarray:
+    """A labelled record is scored by a model that never saw it, or the trees would learn to trust the score blindly."""
+    rarity = np.log(matrix.shape[0] / np.diff(matrix.indptr)).astype(np.float32)
+    lengths = np.sqrt(matrix @ rarity**2)
+    lengths[lengths == 0] = 1
+    labelled = matrix[rows].tocsr().astype(float)
+    labelled.data = rarity[labelled.indices] / np.repeat(lengths[rows].astype(float), np.diff(labelled.indptr))
+
+    folds = np.empty(len(rows), int)
+    folds[np.lexsort((np.random.default_rng(seed).random(len(rows)), labels))] = np.arange(len(rows)) % FOLDS
+    model = LinearSVC(C=0.2, class_weight="balanced", dual=True, tol=0.01, random_state=seed)
+    weights = [model.fit(labelled[folds != fold], labels[folds != fold]).coef_[0] * rarity for fold in range(FOLDS)]
+    by_fold = matrix @ np.array(weights, np.float32).T / lengths[:, None]
+    by_fold = (by_fold - by_fold.mean(axis=0)) / np.maximum(by_fold.std(axis=0), 1e-6)
+    scores = by_fold.mean(axis=1)
+    scores[rows] = by_fold[rows, folds]
+    return scores
