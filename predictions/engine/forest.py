@@ -18,11 +18,12 @@ TREES_PER_RECORD = 0.3
 COST_FACTOR = 2
 
 # The default forest departs from the paper's in these. docs/forest.md has the measurements behind them.
-EXCLUDES_DRAWN = 0.6
-"""The share of the excludes in a tree's sample, which keeps recall up as the features get better."""
-GRADED_DRAWS = 0.6
-RESEMBLANCE_DRAWS = 0.3
-"""About how many of the features tried at a split are steps of resemblance; above, of length or year."""
+EXCLUDES_DRAWN = 0.57
+"""The share of the excludes in a tree's sample. Better features make the trees surer, and this keeps recall up."""
+GRADED_DRAWS = 1.2
+"""About how many of the features tried at a split are steps of length or year."""
+RESEMBLANCE_DRAWS = 0.8
+"""The same for steps of resemblance, once there are many includes."""
 
 
 @dataclass(frozen=True)
@@ -83,10 +84,12 @@ def tree_input(
     # A column that no labelled record has can never split them, and only slows the search for one that can.
     pool = np.flatnonzero(np.diff(matrix[rows].indptr))
     resemblance = np.arange(len(offered), matrix.shape[1])
+    # A score learned from a handful of includes deserves less say.
+    trust = labels.sum() / (labels.sum() + 30)
     # These few would be lost among the words, so they are entered in the draw many times.
     repeated = [
         np.tile(columns, round(draws * len(pool) / tried / len(columns)))
-        for columns, draws in ((graded, GRADED_DRAWS), (resemblance, RESEMBLANCE_DRAWS))
+        for columns, draws in ((graded, GRADED_DRAWS), (resemblance, RESEMBLANCE_DRAWS * trust))
         if len(columns)
     ]
     return matrix, np.concatenate([pool, *repeated]), tried
@@ -104,7 +107,9 @@ def _common_enough(features: Features) -> np.ndarray:
 def _samples(labels: np.ndarray, count: int, as_published: bool, seed: int) -> Iterator[np.ndarray]:
     chance = np.random.default_rng(seed)
     includes, excludes = np.flatnonzero(labels), np.flatnonzero(~labels)
-    sizes = [(includes, len(includes)), (excludes, math.ceil(EXCLUDES_DRAWN * len(excludes)))]
+    # The fewer includes are known, the likelier the next is unlike them all, so the more the trees lean to Include.
+    share = EXCLUDES_DRAWN * len(includes) / (len(includes) + 2)
+    sizes = [(includes, len(includes)), (excludes, math.ceil(share * len(excludes)))]
     strata = [(np.arange(len(labels)), len(labels))] if as_published else sizes
     for _ in range(count):
         yield np.concatenate([rows[chance.integers(len(rows), size=size)] for rows, size in strata])
