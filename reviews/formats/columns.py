@@ -7,14 +7,16 @@ from functools import lru_cache
 
 from reviews.errors import Refusal
 from reviews.formats.citation import Citation
-from reviews.formats.fields import LIST_FIELDS, TEXT_FIELDS, Fields, Layout
+from reviews.formats.fields import Fields, Layout
+from reviews.formats.source import Table
 
-CHOOSABLE_FIELDS = (*TEXT_FIELDS, "year", *LIST_FIELDS)
 OWN_COLUMNS = (
     *("title", "abstract", "authors", "year", "journal", "volume", "issue", "pages", "doi", "pmid", "openalex_id"),
     *("language", "mesh", "keywords", "publication_types", "links", "references", "cited_by"),
 )
-"""How our own exports begin."""
+"""The fields of a Citation that a column can hold, in the order of our own exports."""
+FIELD_LABELS = {name: name.replace("_", " ").capitalize() for name in OWN_COLUMNS}
+FIELD_LABELS |= {"doi": "DOI", "pmid": "PMID", "openalex_id": "OpenAlex id", "mesh": "MeSH terms"}
 AS_IMPORTED = " (as imported)"
 """Ends the name of an exported column that would otherwise be the same as one of ours."""
 
@@ -70,6 +72,10 @@ _NAMES = {
     "references": "references, cited references, CR, referenced works",
 }
 
+_FIELDS_OF_ROLES = {"author_lines": "authors", "group_authors": "authors", "comma_keywords": "keywords"}
+_FIELDS_OF_ROLES |= {"last_page": "pages", "article_number": "pages", "reference_lines": "references"}
+_FIELDS_OF_ROLES |= {"source_line": "journal", "noted_pmid": ""}
+
 
 def fold(header: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", header[:100].casefold()))
@@ -84,11 +90,16 @@ _KNOWN = {
 class UnknownColumns(Refusal):
     """A table in which no column is known to hold the title. A person can say which does."""
 
-    def __init__(self, headers: list[str], rows: list[list[str]]) -> None:
+    def __init__(self, table: Table) -> None:
+        headers = table.headers
         shown = ", ".join(header[:40] for header in headers[:12]) + (", …" if len(headers) > 12 else "")
         super().__init__(f"No column is named as the title. The columns are: {shown}. Say which one holds the title.")
-        self.headers = headers
-        self.rows = rows
+        self.table, self.headers, self.rows = table, headers, table.rows
+
+
+def field_of(role: str) -> str:
+    """The field that a role feeds, or "" if its column is kept whatever is taken from it."""
+    return _FIELDS_OF_ROLES.get(role, role)
 
 
 def guess_roles(headers: Sequence[str]) -> dict[str, str]:
@@ -121,8 +132,8 @@ def build_named(fields: Fields) -> Citation:
 def column_layout(headers: Sequence[str], chosen: dict[str, str]) -> Layout:
     """A person's choices come first, and "" keeps a column out of every field. Other columns are guessed."""
     for header, field in chosen.items():
-        if field and field not in CHOOSABLE_FIELDS:
-            raise Refusal(f"“{field}” is not a field. The fields are: {', '.join(CHOOSABLE_FIELDS)}.")
+        if field and field not in OWN_COLUMNS:
+            raise Refusal(f"“{field}” is not a field. The fields are: {', '.join(OWN_COLUMNS)}.")
         if header not in headers:
             raise Refusal(f"The file has no column named “{header}”.")
     guessed = {header: role for header, role in guess_roles(headers).items() if header not in chosen}

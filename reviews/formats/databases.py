@@ -33,6 +33,7 @@ _SIGNS = {
     "PubMed": r"DP=NLM|provider=NLM|DB=PubMed|NIHMS ID|Create Date",
 }
 _PATTERNS = {name: re.compile(sign, re.IGNORECASE) for name, sign in _SIGNS.items()}
+REGISTERS = ("ClinicalTrials.gov", "WHO ICTRP")
 DATABASES = sorted({*_SIGNS, *_BY_FORMAT.values(), "Google Scholar", "OpenAlex"})
 
 

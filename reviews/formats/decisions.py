@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
@@ -24,6 +24,7 @@ _DECISION_COLUMNS = {
 _RAYYAN_PART = re.compile(r"(?:\| ?)?(RAYYAN-INCLUSION|RAYYAN-LABELS|RAYYAN-EXCLUSION-REASONS|USER-NOTES): ?")
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*+)"( ?(?:=>|:))?', re.DOTALL)
 _ASREVIEW_LABEL = re.compile(r"ASReview_(relevant|irrelevant|not_seen|prior)\.?")
+_COVIDENCE_REASON = re.compile(r"Exclusion reason: ?([^;\n]*);?")
 _LOG_COLUMNS = ("created_at", "article_id", "key", "value")
 _LOG_VOTES: dict[str, Decision] = {"1": "include", "0": "maybe", "-1": "exclude"}
 _RAYYAN_KEY = re.compile(r"rayyan-([0-9]+)")
@@ -45,19 +46,27 @@ def find_decisions(citation: Citation) -> OutsideDecisions | None:
             if "RAYYAN-" in value or "USER-NOTES" in value:
                 found = found or OutsideDecisions()
                 _read_rayyan_note(value, found)
+            elif "Exclusion reason:" in value:
+                found = found or OutsideDecisions()
+                found.reasons += filter(None, map(str.strip, _COVIDENCE_REASON.findall(value)))
             elif "ASReview_" in value:
                 found = found or OutsideDecisions()
                 for vote in filter(None, map(decision_of, _ASREVIEW_LABEL.findall(value))):
                     found.votes[ASREVIEW] = vote
+    if "Covidence #" in citation.extra and "Tags" in citation.extra:
+        found = found or OutsideDecisions()
+        found.labels += filter(None, map(str.strip, citation.extra["Tags"][0].split(";")))
     return found if found and (found.votes or found.labels or found.reasons or found.notes) else None
 
 
-def without_decisions(citation: Citation) -> Citation:
-    """The citation with no trace of what screeners in another tool thought of it."""
+def without_decisions(citation: Citation, columns: Collection[str] = ()) -> Citation:
+    """The citation with no trace of what screeners in another tool thought of it, in these columns or known ones."""
     extra = {}
     for name, values in citation.extra.items():
-        kept = [_ASREVIEW_LABEL.sub("", _RAYYAN_PART.split(value, 1)[0]).strip() for value in values]
-        if any(kept) and not _is_decision_column(name):
+        kept = [_ASREVIEW_LABEL.sub("", _RAYYAN_PART.split(value, 1)[0]) for value in values]
+        kept = [_COVIDENCE_REASON.sub("", value).strip() for value in kept]
+        is_tags = name == "Tags" and "Covidence #" in citation.extra
+        if any(kept) and not (_is_decision_column(name) or is_tags or name in columns):
             extra[name] = list(filter(None, kept))
     return replace(citation, extra=extra, decisions=None)
 

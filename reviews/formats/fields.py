@@ -18,8 +18,6 @@ Found = Iterator[tuple[int, Citation]]
 """Citations, each with the line where it starts."""
 Reader = Callable[[Citation, list[str]], list[str] | None]
 
-TEXT_FIELDS = ("title", "abstract", "journal", "volume", "issue", "pages", "doi", "pmid", "openalex_id", "language")
-LIST_FIELDS = ("authors", "mesh", "keywords", "publication_types", "links", "references", "cited_by")
 
 _INLINE_MARKUP = re.compile(r"</?(?:jats:)?(?:i|em|italic|sub|sup|inf|scp|sc)>", re.IGNORECASE)
 _BLOCK_MARKUP = re.compile(

@@ -17,6 +17,11 @@ MAX_WORKBOOK_CELLS = 30_000_000
 MAX_WARNINGS = 10_000
 
 
+def check_file_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise Refusal(f"This file is larger than {MAX_FILE_BYTES // 2**20:,} MB. Split it into parts.")
+
+
 def too_long(line: int) -> Refusal:
     return Refusal(
         f"Line {line:,} is too long: a field may hold {MAX_FIELD_CHARACTERS:,} characters, "

@@ -23,7 +23,7 @@ from reviews.formats.jsonl import read_jsonl
 from reviews.formats.packing import ZIP_START, Member, Packing, refusing_damage
 from reviews.formats.pubmed_xml import Deletion, read_pubmed_blocks
 from reviews.formats.ris import looks_like_ris, read_ris
-from reviews.formats.source import Source, storable
+from reviews.formats.source import Source, Table, storable
 from reviews.formats.tables import HEADER_SEARCH_ROWS, find_delimiter, read_delimited
 from reviews.formats.tagged import DIALECTS, read_tagged
 from reviews.formats.workbooks import check_workbook_size, is_workbook, read_workbook
@@ -63,6 +63,8 @@ class Reading:
     def __init__(self, path: Path, columns: dict[str, str], bounded: bool) -> None:
         self.format = ""
         self.warnings: list[FileWarning] = []
+        self.table: Table | None = None
+        """The top of the file, if it is a spreadsheet."""
         self.deleted: list[str] = []
         """The PMIDs that a PubMed update file withdraws."""
         self.rayyan_log: dict[str, OutsideDecisions] = {}
@@ -71,8 +73,8 @@ class Reading:
         self._packing = Packing(path, bounded=bounded)
         self._sheet_progress: float | None = None
         self._finished = False
-        if bounded and self._packing.size > limits.MAX_FILE_BYTES:
-            raise Refusal(f"This file is larger than {limits.MAX_FILE_BYTES // 2**20:,} MB. Split it into parts.")
+        if bounded:
+            limits.check_file_size(self._packing.size)
         rest = self._read()
         first = list(islice(rest, _RECORDS_TO_GUESS_FROM))
         self.source = guess_database(self.format, first)
@@ -105,7 +107,7 @@ class Reading:
     def _read_members(self) -> Iterator[tuple[Source, int, Citation]]:
         for member in self._packing.members(_is_one_document):
             prefix = f"{storable(member.name)}: " if member.name else ""
-            source = Source(member.open, partial(self._warn, prefix), self._columns)
+            source = Source(member.open, partial(self._warn, prefix), self._columns, partial(setattr, self, "table"))
             try:
                 name, found = self._recognise(member, source)
                 if not self.format or self.format == "rayyan-log":

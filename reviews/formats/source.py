@@ -26,12 +26,23 @@ def storable(text: str) -> str:
     return _UNWANTED.sub(lambda match: " " if match[0] in "\x0b\x0c" else "", text)
 
 
+@dataclass(frozen=True)
+class Table:
+    """The top of a spreadsheet, for a person to see how its columns were understood."""
+
+    headers: list[str]
+    rows: list[list[str]]
+    fields: dict[str, str]
+    """By header, for the columns that hold a field."""
+
+
 @dataclass
 class Source:
     open: Callable[[], IO[bytes]]
     """Gives the unpacked bytes from their start, each time that it is called."""
     warn: Callable[[int, str], None]
     columns: dict[str, str] = field(default_factory=dict)
+    on_table: Callable[["Table"], None] = lambda table: None
     encoding: str = ""
 
     def blocks(self) -> Iterator[str]:

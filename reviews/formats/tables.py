@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from reviews.errors import Refusal
-from reviews.formats.columns import AS_IMPORTED, UnknownColumns, build_named, column_layout, fold, guess_roles
+from reviews.formats.columns import AS_IMPORTED, UnknownColumns, build_named, column_layout, field_of, fold, guess_roles
 from reviews.formats.delimited import DELIMITERS, Row, read_rows
 from reviews.formats.fields import Fields, Found, one_line
 from reviews.formats.limits import MAX_COLUMNS
-from reviews.formats.source import Source
+from reviews.formats.source import Source, Table
 
 HEADER_SEARCH_ROWS = 200
 GUARDED = re.compile(r"'+[=+\-@＝＋－＠]")
@@ -70,8 +70,10 @@ def read_table(above: list[Row], rows: Iterator[Row], source: Source) -> Found:
     names = _name_columns(header)
     layout = column_layout(names, source.columns)
     samples = [cells for _, cells in peeked if any(cells)][:5]
+    table = Table(names, samples, {name: field_of(role) for name, role in layout.roles.items()})
     if "title" not in layout.roles.values():
-        raise UnknownColumns(names, samples)
+        raise UnknownColumns(table)
+    source.on_table(table)
     for number, cells in above:
         if sum(1 for cell in cells if cell.strip()) > max(2, len(names) // 2):
             source.warn(number, "This row stands above the header, and was not read as a record.")

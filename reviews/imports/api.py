@@ -1,0 +1,109 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from reviews.formats.columns import OWN_COLUMNS
+from reviews.imports import uploads
+from reviews.imports.results import batch_or_404, duplicate_count, table_for
+from reviews.models import Batch, Can
+from reviews.web.api import Call, PageQuery, endpoint, page_of, paged
+
+
+class SearchDetails(serializers.Serializer):
+    source = serializers.CharField(max_length=200, allow_blank=True, required=False, help_text="Guessed if not given.")
+    method = serializers.ChoiceField(Batch.Method.values, required=False)
+    searched_on = serializers.DateField(allow_null=True, required=False)
+    search_string = serializers.CharField(max_length=uploads.LONGEST_SEARCH, allow_blank=True, required=False)
+
+
+class NewImport(SearchDetails):
+    file = serializers.FileField(allow_empty_file=True)
+
+
+class ImportRow(SearchDetails):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    status = serializers.ChoiceField(Batch.Status.values, source="state")
+    records = serializers.IntegerField(source="record_count", help_text="All that were read, duplicates too.")
+    without_abstract = serializers.IntegerField()
+    format = serializers.CharField()
+    round = serializers.IntegerField()
+    error = serializers.CharField(source="failure")
+    needs_columns = serializers.BooleanField(help_text="It failed because no column is known to be the title.")
+    has_decisions = serializers.BooleanField(help_text="The file holds another tool's decisions.")
+    created_at = serializers.DateTimeField()
+
+
+class ImportWarning(serializers.Serializer):
+    line = serializers.IntegerField()
+    message = serializers.CharField()
+
+
+class ImportReply(ImportRow):
+    progress = serializers.FloatField(source="job.progress", default=1)
+    duplicates = serializers.SerializerMethodField()
+    warnings = ImportWarning(many=True)
+    repeated = serializers.BooleanField(default=False, help_text="This is an earlier import of the very same file.")
+
+    def get_duplicates(self, batch: Batch) -> int:
+        return duplicate_count(batch)
+
+
+def upload_reply(upload: uploads.Upload) -> Batch:
+    upload.batch.repeated = upload.repeated  # type: ignore[attr-defined]
+    return upload.batch
+
+
+@endpoint(Can.EDIT, body=NewImport, reply=ImportReply, status=201)
+def upload_file(call: Call) -> Batch:
+    """Import a file, sent as multipart. Ask for the import until its status is `done` or `failed`.
+
+    A file that the review has already is not imported again: the reply is the earlier import, with `repeated`.
+    """
+    file = call.data.pop("file")
+    return upload_reply(uploads.start_import(call.member, file.name, file.chunks(), **call.data))
+
+
+@endpoint(Can.VIEW, query=PageQuery, reply=page_of(ImportRow))
+def list_imports(call: Call) -> dict[str, Any]:
+    """Newest first."""
+    return paged(call, uploads.batches_of(call.member.review).defer("warnings"))
+
+
+@endpoint(Can.VIEW, reply=ImportReply)
+def get_import(call: Call, batch_id: int) -> Batch:
+    return batch_or_404(call.member, batch_id)
+
+
+@endpoint(Can.EDIT, body=SearchDetails, reply=ImportReply)
+def describe_import(call: Call, batch_id: int) -> Batch:
+    """Change the details of the search that are given."""
+    batch = batch_or_404(call.member, batch_id)
+    uploads.describe_batch(call.member, batch, **call.data)
+    return batch
+
+
+class TableTop(serializers.Serializer):
+    headers = serializers.ListField(child=serializers.CharField())
+    rows = serializers.ListField(child=serializers.ListField(child=serializers.CharField()))
+    columns = serializers.DictField(child=serializers.CharField(), source="fields")
+
+
+@endpoint(Can.EDIT, reply=TableTop)
+def get_import_columns(call: Call, batch_id: int) -> object:
+    """A spreadsheet's headers and the field that each is taken for. Its uploader also gets the first rows."""
+    return table_for(call.member, batch_or_404(call.member, batch_id))
+
+
+class ImportAgain(serializers.Serializer):
+    columns = serializers.DictField(
+        child=serializers.ChoiceField(OWN_COLUMNS, allow_blank=True),
+        default=None,
+        help_text="The field of each header that should be read in another way. An empty one keeps it as it is.",
+    )
+
+
+@endpoint(Can.EDIT, body=ImportAgain, reply=ImportReply, status=201)
+def import_file_again(call: Call, batch_id: int) -> Batch:
+    """Import the stored file as a new import. One that had failed is replaced by it."""
+    return uploads.import_again(call.member, batch_or_404(call.member, batch_id), call.data["columns"])

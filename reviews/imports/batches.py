@@ -1,0 +1,83 @@
+"""The one way that records enter a review, whatever brought them."""
+
+import random
+from collections.abc import Callable, Iterable
+
+from django.db import transaction
+from django.utils import timezone
+
+from reviews.chunks import chunked
+from reviews.errors import Refusal
+from reviews.formats.citation import Citation
+from reviews.formats.limits import MAX_COLUMNS
+from reviews.linking import link_duplicates
+from reviews.log import log_event
+from reviews.models import Batch, Record
+from reviews.models.records import DRAW_RANGE
+from reviews.records import records_changed
+from reviews.storing import to_columns
+
+CHUNK = 500
+
+
+def fill_batch(batch: Batch, citations: Iterable[Citation], on_progress: Callable[[int], None] | None = None) -> None:
+    """Store the records out of sight, find their duplicates, then show them all at once.
+
+    Call it outside a transaction. It is safe to run again after a crash, and a failure leaves the review unchanged.
+    """
+    if batch.status != Batch.Status.QUEUED:
+        return
+    empty_batch(batch)
+    try:
+        _store(batch, citations, on_progress)
+    except Exception:
+        empty_batch(batch)
+        raise
+    link_duplicates(batch, publish_batch)
+
+
+def _store(batch: Batch, citations: Iterable[Citation], on_progress: Callable[[int], None] | None) -> None:
+    batch.record_count = batch.without_abstract = 0
+    extra_names: dict[str, None] = {}
+    for chunk in chunked(citations, CHUNK):
+        Record.objects.bulk_create(
+            Record(
+                review_id=batch.review_id,
+                batch=batch,
+                row=row,
+                draw=random.randrange(DRAW_RANGE),
+                **to_columns(citation),
+            )
+            for row, citation in enumerate(chunk, batch.record_count)
+        )
+        batch.record_count += len(chunk)
+        batch.without_abstract += sum(not citation.abstract for citation in chunk)
+        batch.has_decisions |= any(citation.decisions for citation in chunk)
+        extra_names.update(dict.fromkeys(name for citation in chunk for name in citation.extra))
+        if len(extra_names) > MAX_COLUMNS:
+            raise Refusal(f"These records have more than {MAX_COLUMNS:,} different fields.")
+        if on_progress:
+            on_progress(batch.record_count)
+    batch.extra_names = list(extra_names)
+
+
+@transaction.atomic
+def publish_batch(batch: Batch) -> None:
+    review = batch.review
+    review.lock()
+    batch.status = Batch.Status.DONE
+    batch.save()
+    before = review.record_count
+    records_changed(review)
+    if review.record_count > before:
+        review.records_added_at = timezone.now()
+        review.save(update_fields=["records_added_at"])
+    if batch.member:
+        log_event(batch.member, "imported", f"added {batch.record_count:,} records from {batch.name}", batch=batch.pk)
+
+
+def empty_batch(batch: Batch) -> None:
+    """Remove what an unfinished batch had stored."""
+    batch.records.exclude(merged_into=None).update(merged_into=None)
+    while ids := list(batch.records.values_list("id", flat=True)[:CHUNK]):
+        Record.objects.filter(id__in=ids).only("id").delete()

@@ -1,0 +1,46 @@
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from reviews.errors import Refusal
+from reviews.formats.citation import Citation
+from reviews.formats.databases import REGISTERS
+from reviews.formats.reading import Reading, UnknownColumns, read_citations
+from reviews.imports.batches import fill_batch
+from reviews.imports.uploads import upload_path
+from reviews.models import Batch, Job
+
+READING_SHARE = 0.7
+"""Of an import's time. Finding duplicates takes the rest."""
+
+
+def run_import(job: Job) -> None:
+    waiting = Batch.objects.filter(pk=job.arguments["batch"], status=Batch.Status.QUEUED)
+    if not (batch := waiting.select_related("review", "member").first()):
+        return
+    try:
+        reading = read_citations(upload_path(batch), columns=batch.columns)
+        fill_batch(
+            batch,
+            _described(batch, reading),
+            lambda count: job.report(READING_SHARE * reading.progress, _message(count, reading)),
+        )
+    except Refusal as refusal:
+        waiting.update(
+            status=Batch.Status.FAILED, error=str(refusal), needs_columns=isinstance(refusal, UnknownColumns)
+        )
+
+
+def _message(count: int, reading: Reading) -> str:
+    return f"{count:,} records read" + (". Looking for duplicates…" if reading.progress == 1 else "")
+
+
+def _described(batch: Batch, reading: Reading) -> Iterator[Citation]:
+    """The citations, after which the batch holds what the reading found out. It is saved when it is published."""
+    yield from reading
+    batch.format = reading.format
+    batch.warnings = [asdict(warning) for warning in reading.warnings]
+    batch.has_decisions |= bool(reading.rayyan_log)
+    if not batch.source:
+        batch.source = reading.source
+        if reading.source in REGISTERS and batch.method == Batch.Method.DATABASE:
+            batch.method = Batch.Method.REGISTER

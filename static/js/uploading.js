@@ -1,0 +1,7 @@
+// A large file takes a while to send, and the browser says little about it.
+
+const form = document.getElementById("upload");
+form?.addEventListener("submit", () => {
+  form.querySelector("[role=status]").textContent = "Sending the file…";
+});
+addEventListener("pageshow", () => form?.querySelector("[role=status]").replaceChildren());
