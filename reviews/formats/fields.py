@@ -19,6 +19,9 @@ Found = Iterator[tuple[int, Citation]]
 Reader = Callable[[Citation, list[str]], list[str] | None]
 
 
+TEXT_FIELDS = ("title", "abstract", "journal", "volume", "issue", "pages", "doi", "pmid", "openalex_id", "language")
+LIST_FIELDS = ("authors", "mesh", "keywords", "publication_types", "links", "references", "cited_by")
+
 _INLINE_MARKUP = re.compile(r"</?(?:jats:)?(?:i|em|italic|sub|sup|inf|scp|sc)>", re.IGNORECASE)
 _BLOCK_MARKUP = re.compile(
     r"</?(?:jats:[a-z-]+|p|br|b|strong|bold|h[1-6]|div|span|sec|title|ul|ol|li)(?: [a-z:-]+=\"[^\"<>]*\")* ?/?>", re.I
