@@ -10,7 +10,7 @@ from reviews.errors import Refusal
 from reviews.formats.citation import Citation
 from reviews.formats.delimited import DELIMITERS, read_rows
 from reviews.formats.identifiers import normalise_doi, normalise_openalex_id, normalise_pmid
-from reviews.formats.source import Source
+from reviews.formats.source import Source, storable
 
 MOST_PASTED = 10_000
 MOST_PASTED_CHARACTERS = 2_000_000
@@ -37,7 +37,7 @@ class PastedList:
 
 def identifier_in(text: str) -> str:
     """The OpenAlex id or PMID that the text is, or the DOI that it holds."""
-    return normalise_openalex_id(text) or normalise_pmid(text) or normalise_doi(text)
+    return normalise_openalex_id(text) or normalise_pmid(text) or storable(normalise_doi(text))
 
 
 def citation_for(identifier: str) -> Citation:

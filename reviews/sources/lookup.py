@@ -1,5 +1,6 @@
 """Ask the services about many records at once, remembering every answer so that nothing is asked twice."""
 
+import math
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
@@ -67,8 +68,9 @@ class Lookup:
         self.failures: dict[str, ServiceError] = {}
 
     def raise_failure(self) -> None:
-        for error in self.failures.values():
-            raise error
+        """The one that may pass soonest, so that a wait until midnight holds up no other service."""
+        if self.failures:
+            raise min(self.failures.values(), key=lambda error: getattr(error, "wait", math.inf))
 
     def identify(self, records: Sequence[Citation]) -> list[Finding]:
         """Find each record by DOI, then PMID, then title and year."""

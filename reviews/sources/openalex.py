@@ -120,7 +120,7 @@ def _citation(work: dict[str, Any]) -> Citation:
         "pmid": normalise_pmid(ids.get("pmid") or ""),
         "language": work.get("language"),
         PMCID: pmc_number and f"PMC{pmc_number}",
-        PDF_LINKS: list(dict.fromkeys(place.get("pdf_url") for place in places if place and place.get("is_oa"))),
+        PDF_LINKS: list(dict.fromkeys(place.get("pdf_url") for place in places if _is_open(place))),
         TIMES_CITED: work.get("cited_by_count"),
     }
     citation = _LAYOUT.build(filled_values(values))
@@ -128,6 +128,11 @@ def _citation(work: dict[str, Any]) -> Citation:
     citation.publication_types = [RETRACTED] if work.get("is_retracted") else []
     citation.references = list(filter(None, map(normalise_openalex_id, work.get("referenced_works") or [])))
     return citation
+
+
+def _is_open(place: dict[str, Any] | None) -> bool:
+    """A manuscript from before peer review is not the report that was sought."""
+    return bool(place and place.get("is_oa") and place.get("version") != "submittedVersion")
 
 
 def _abstract(positions: dict[str, list[int]]) -> str:

@@ -1,0 +1,1 @@
+"""Enrichment and citation chasing, through outside services."""

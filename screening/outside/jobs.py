@@ -1,0 +1,27 @@
+from reviews.errors import Refusal
+from reviews.models import Batch, Job
+from screening.outside.chasing import fetch_batch
+from screening.outside.enriching import enrich, forget
+from screening.outside.pairs import apply_pairs
+
+
+def enrich_review(job: Job) -> None:
+    enrich(job.its_review, job.report)
+
+
+def forget_fetched(job: Job) -> None:
+    forget(job.its_review)
+
+
+def add_pairs(job: Job) -> None:
+    if upload := job.its_review.pair_uploads.filter(pk=job.arguments["upload"]).first():
+        apply_pairs(upload)
+
+
+def fetch_records(job: Job) -> None:
+    waiting = job.its_review.batches.filter(pk=job.arguments["batch"], status=Batch.Status.QUEUED)
+    try:
+        if batch := waiting.first():
+            fetch_batch(batch, job.report)
+    except Refusal as refusal:
+        waiting.update(status=Batch.Status.FAILED, error=str(refusal))
