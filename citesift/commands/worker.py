@@ -1,0 +1,81 @@
+import argparse
+import os
+import socket
+import sys
+import threading
+from contextlib import suppress
+
+from citesift.commands.main import add_data_dir
+from citesift.startup import interrupt_on_terminate, lane_workers, migrate, start_django
+from reviews.errors import Refusal
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--lane", choices=["quick", "slow"], help="run only re-ranking, or only the long jobs")
+    parser.add_argument(
+        "--check", action="store_true", help="start nothing, and fail unless this host has a live worker"
+    )
+    parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
+    add_data_dir(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    # Jobs run side by side, so each keeps to one core.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    start_django(arguments.data_dir)
+    if arguments.check:
+        _check()
+        return
+    if not arguments.child:
+        migrate()
+    if arguments.lane:
+        _run_lane(arguments.lane, arguments.child)
+        return
+    interrupt_on_terminate()
+    with lane_workers(arguments.data_dir), suppress(KeyboardInterrupt):
+        print("The worker is running.", flush=True)
+        threading.Event().wait()
+
+
+def _check() -> None:
+    from reviews.jobs.pulse import silent_lanes
+
+    if silent := silent_lanes(on_this_host=True):
+        raise Refusal(f"No worker on this host is running the {' or '.join(silent)} lane.")
+
+
+def _run_lane(lane: str, child: bool) -> None:
+    from citesift.celery import app
+    from reviews.jobs.queueing import LANES
+    from reviews.jobs.sweeping import keep_sweeping
+
+    if child:
+        threading.Thread(target=_end_with_parent, daemon=True).start()
+    if lane == "slow" and hasattr(os, "nice"):
+        os.nice(5)
+    threading.Thread(target=keep_sweeping, args=[lane], daemon=True).start()
+    # Messages carry only a job's id, as JSON, so Celery's warning about root and pickles does not apply.
+    os.environ.setdefault("C_FORCE_ROOT", "1")
+    os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+    app.Worker(
+        hostname=f"{lane}-{os.getpid()}@{socket.gethostname()}",
+        pool="threads",
+        concurrency=LANES[lane],
+        queues=[lane],
+        quiet=True,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    ).start()
+
+
+def _end_with_parent() -> None:
+    """Standard input is a pipe from the parent, which closes even when the parent is killed."""
+    from reviews.jobs.running import hand_back_jobs
+
+    sys.stdin.buffer.read()
+    try:
+        hand_back_jobs()
+    finally:
+        os._exit(0)

@@ -1,0 +1,68 @@
+"""What the commands that use a database do first, and how their processes end together."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+def start_django(data_dir: Path) -> None:
+    os.environ["CITESIFT_DATA_DIR"] = str(data_dir.resolve())
+    os.environ["DJANGO_SETTINGS_MODULE"] = "citesift.settings"
+    import django
+
+    django.setup()
+
+
+def migrate() -> None:
+    """Bring the database up to date, one process at a time."""
+    from django.conf import settings
+    from django.core.management import call_command
+    from django.db import connection
+    from django.db.migrations.executor import MigrationExecutor
+    from filelock import FileLock
+
+    with FileLock(settings.DATA_DIR / "migrate.lock"):
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", verbosity=0, interactive=False)
+
+
+def interrupt_on_terminate() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+
+@contextmanager
+def lane_workers(data_dir: Path) -> Iterator[None]:
+    """Keep one worker process a lane running. They end with this process, however it ends."""
+    from reviews.jobs.queueing import LANES
+
+    def start(lane: str) -> subprocess.Popen[bytes]:
+        command = [sys.executable, "-m", "citesift", "worker", "--data-dir", str(data_dir), "--lane", lane, "--child"]
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=sys.stderr, start_new_session=True)
+
+    children = {lane: start(lane) for lane in LANES}
+    stopping = threading.Event()
+
+    def restart_the_dead() -> None:
+        while not stopping.wait(1):
+            children.update({lane: start(lane) for lane, child in children.items() if child.poll() is not None})
+
+    watcher = threading.Thread(target=restart_the_dead, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        watcher.join()
+        deadline = time.monotonic() + 5
+        for child in children.values():
+            try:
+                child.communicate(timeout=max(0.1, deadline - time.monotonic()))
+            except subprocess.TimeoutExpired:
+                child.kill()

@@ -1,0 +1,3 @@
+from predictions.models import forest, ranker
+
+__all__ = ["forest", "ranker"]

@@ -1,0 +1,1 @@
+"""The jobs that keep a review's features, forests and rankings current."""

@@ -1,0 +1,48 @@
+"""Who may sign up: the first person, an invited one, or anyone where sign-up is open."""
+
+from typing import Any
+
+from allauth.account.adapter import DefaultAccountAdapter
+from allauth.core import context
+from django import forms
+from django.conf import settings
+from django.db import transaction
+from django.http import HttpRequest
+
+from reviews.accounts.setup import opens_setup
+from reviews.models import Invitation, User
+from reviews.team.members import accept_invitation, find_invitation
+
+
+class AccountAdapter(DefaultAccountAdapter):
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return settings.OPEN_SIGNUP or _is_first(request) or _invitation(request) is not None
+
+    def clean_email(self, email: str) -> str:
+        request = context.request
+        invitation = _invitation(request) if request.resolver_match.url_name == "account_signup" else None
+        if invitation and invitation.email != email.lower():
+            raise forms.ValidationError(f"The invitation is for {invitation.email}. Use that address.")
+        return email.lower()
+
+    @transaction.atomic
+    def save_user(self, request: HttpRequest, user: User, form: forms.Form, commit: bool = True) -> User:
+        user.name = form.cleaned_data["name"]
+        user.is_admin = _is_first(request)
+        super().save_user(request, user, form)
+        if invitation := _invitation(request):
+            accept_invitation(invitation, user)
+        return user
+
+    def add_message(self, *arguments: Any, **options: Any) -> None:
+        """Signing in and out speak for themselves."""
+        if "password" in str(arguments):
+            super().add_message(*arguments, **options)
+
+
+def _is_first(request: HttpRequest) -> bool:
+    return opens_setup(request.session.get("setup", ""))
+
+
+def _invitation(request: HttpRequest) -> Invitation | None:
+    return find_invitation(request.session.get("invitation", ""))

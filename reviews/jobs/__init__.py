@@ -1,0 +1,1 @@
+"""Background jobs. The job table is the truth; Celery carries only ids."""

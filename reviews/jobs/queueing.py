@@ -1,0 +1,70 @@
+"""Asking for a job, and sending it to a worker."""
+
+import hashlib
+import json
+import logging
+import time
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from celery import current_app
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from reviews.models import Job, Review
+
+log = logging.getLogger(__name__)
+
+# Each lane has a process of its own, with this many threads.
+LANES = {"quick": 2, "slow": 4}
+
+_broker_rests_until = 0.0
+
+
+def request_job(kind: str, review: Review | None, *, delay: float = 0, **arguments: Any) -> Job:
+    """Ask for a job, inside the transaction that makes it necessary. `arguments` are ids and other JSON.
+
+    A request equal to one that still waits merges with it, and the earlier start wins.
+    """
+    key = hashlib.sha256(json.dumps([kind, review and review.pk, arguments], sort_keys=True).encode()).hexdigest()
+    start = timezone.now() + timedelta(seconds=delay)
+    with transaction.atomic(savepoint=False):
+        # The lock keeps a worker from starting the waiting job before our own changes are committed.
+        job = Job.objects.select_for_update().filter(key=key, status=Job.Status.QUEUED).first()
+        if job is None:
+            lane = settings.JOB_KINDS[kind][0]
+            try:
+                with transaction.atomic():
+                    job = Job.objects.create(
+                        kind=kind, lane=lane, review=review, arguments=arguments, key=key, run_after=start
+                    )
+            except IntegrityError:
+                return request_job(kind, review, delay=delay, **arguments)
+        elif start < job.run_after:
+            job.run_after = start
+            job.save(update_fields=["run_after"])
+        else:
+            return job
+        if settings.REDIS_URL and not delay:
+            transaction.on_commit(partial(send, job.pk, job.lane))
+    return job
+
+
+def send(job_id: int, lane: str) -> None:
+    """Never raises, and never waits twice in a row for a broker that is down: the sweep sends the job again."""
+    global _broker_rests_until
+    if time.monotonic() < _broker_rests_until:
+        return
+    try:
+        current_app.send_task("run_job", [job_id], queue=lane, ignore_result=True)
+    except Exception as error:
+        _broker_rests_until = time.monotonic() + 3
+        log.warning("The broker took no message, so job %s waits for the next sweep: %s", job_id, error)
+
+
+def latest_job(kind: str, review: Review | None) -> Job | None:
+    """The job to show on a page: the one that runs, or else the newest."""
+    jobs = Job.objects.filter(kind=kind, review=review)
+    return jobs.filter(status=Job.Status.RUNNING).first() or jobs.order_by("id").last()

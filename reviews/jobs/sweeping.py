@@ -1,0 +1,66 @@
+"""The loop in each worker that finds jobs whose message or worker was lost."""
+
+import logging
+import time
+from contextlib import suppress
+from datetime import timedelta
+from importlib import import_module
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import Q
+from django.utils import timezone
+
+from reviews.jobs.pulse import beat
+from reviews.jobs.queueing import send
+from reviews.jobs.running import renew_leases, retry
+from reviews.models import Job
+
+log = logging.getLogger(__name__)
+
+RESEND_AFTER = timedelta(seconds=10)
+LEASE_CHECK_SECONDS = 5
+
+
+def keep_sweeping(lane: str) -> None:
+    if lane == "quick":
+        _load_ahead(lane)
+    # Without a broker between the processes, this loop is how a worker hears of every job.
+    pause = 0.5 if settings.REDIS_URL else 0.04
+    next_lease_check = 0.0
+    while True:
+        try:
+            if time.monotonic() >= next_lease_check:
+                next_lease_check = time.monotonic() + LEASE_CHECK_SECONDS
+                renew_leases()
+                recover_abandoned_jobs()
+                beat(lane)
+            send_due_jobs(lane)
+        except Exception:
+            log.exception("The sweep failed, and will be tried again.")
+            with suppress(Exception):
+                connection.close()
+            time.sleep(1)
+        time.sleep(pause)
+
+
+def _load_ahead(lane: str) -> None:
+    """So that the first vote does not wait for scikit-learn to load."""
+    for its_lane, handler in settings.JOB_KINDS.values():
+        if its_lane == lane:
+            import_module(handler.rpartition(".")[0])
+
+
+def send_due_jobs(lane: str) -> None:
+    now = timezone.now()
+    due = Job.objects.filter(status=Job.Status.QUEUED, lane=lane, run_after__lte=now)
+    ids = list(due.filter(Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER)).values_list("id", flat=True)[:200])
+    if ids:
+        Job.objects.filter(id__in=ids).update(sent_at=now)
+    for job_id in ids:
+        send(job_id, lane)
+
+
+def recover_abandoned_jobs() -> None:
+    for job in Job.objects.filter(status=Job.Status.RUNNING, lease_until__lt=timezone.now()):
+        retry(job, "The worker stopped each time it tried this. It may have run out of memory.")

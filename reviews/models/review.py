@@ -1,0 +1,104 @@
+import secrets
+import uuid
+from pathlib import Path
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+
+MOST_VOTES = 10
+
+
+def new_seed() -> int:
+    return secrets.randbelow(2**31)
+
+
+class Review(models.Model):
+    class Order(models.TextChoices):
+        BEST = "best", "Most likely relevant first"
+        FOREST = "forest", "The random forest’s own order"
+        RANDOM = "random", "Random order"
+
+    # Names the review's folders and caches: unlike an id, it is never used again.
+    key = models.UUIDField(default=uuid.uuid4, unique=True)
+    title = models.CharField(max_length=300)
+    question = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    archived_at = models.DateTimeField(null=True, blank=True)
+
+    abstract_votes = models.PositiveSmallIntegerField(default=1)
+    fulltext_votes = models.PositiveSmallIntegerField(default=1)
+    # The share of abstracts that get more than one vote.
+    second_vote_percent = models.PositiveSmallIntegerField(default=100)
+    blind = models.BooleanField(default=True)
+
+    order = models.CharField(max_length=10, choices=Order, default=Order.BEST)
+    show_suggestions = models.BooleanField(default=True)
+    seed = models.PositiveIntegerField(default=new_seed)
+    # 1 for the first search, and one more for each update.
+    round = models.PositiveSmallIntegerField(default=1)
+
+    criteria_version = models.PositiveIntegerField(default=0)
+    # Counters that caches and open pages compare. Neither depends on the value of any vote.
+    records_version = models.PositiveIntegerField(default=0)
+    votes_version = models.PositiveBigIntegerField(default=0)
+    record_count = models.PositiveIntegerField(default=0)
+    records_added_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                name="votes_needed_in_range",
+                condition=Q(abstract_votes__range=(1, MOST_VOTES), fulltext_votes__range=(1, MOST_VOTES)),
+            ),
+            models.CheckConstraint(name="second_vote_percent_in_range", condition=Q(second_vote_percent__lte=100)),
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return f"/reviews/{self.pk}/"
+
+    @property
+    def folder(self) -> Path:
+        """Files that cannot be made again: uploads and PDFs."""
+        return settings.DATA_DIR / "reviews" / self.key.hex
+
+    @property
+    def cache_folder(self) -> Path:
+        return settings.DATA_DIR / "cache" / self.key.hex
+
+    @property
+    def current_criteria(self) -> "Criteria | None":
+        return self.criteria.filter(version=self.criteria_version).first()
+
+    def lock(self) -> None:
+        """Inside a transaction: wait for the review's other writers, and read its settings afresh."""
+        self.refresh_from_db(from_queryset=Review.objects.select_for_update(no_key=True))
+
+
+class Criteria(models.Model):
+    """One version of the eligibility criteria. Versions are added, never changed."""
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="criteria")
+    version = models.PositiveIntegerField()
+    include = models.JSONField(default=list)
+    exclude = models.JSONField(default=list)
+    author = models.ForeignKey("reviews.Member", models.CASCADE, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_criteria_version", fields=["review", "version"])]
+
+
+class Event(models.Model):
+    """A line of the audit log. Every member may read it, so it never holds the value of a vote."""
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="events")
+    member = models.ForeignKey("reviews.Member", models.CASCADE, null=True, related_name="+")
+    record = models.ForeignKey("reviews.Record", models.CASCADE, null=True, related_name="events")
+    kind = models.CharField(max_length=40)
+    text = models.TextField()
+    details = models.JSONField(default=dict)
+    created_at = models.DateTimeField(auto_now_add=True)

@@ -1,0 +1,48 @@
+"""Reading a review's records in bulk, and announcing that they changed."""
+
+from collections.abc import Iterable, Iterator
+
+from django.conf import settings
+from django.db.models import F, QuerySet
+
+from reviews.formats.citation import Citation
+from reviews.jobs.queueing import request_job
+from reviews.models import Record, Review
+from reviews.storing import SHOWN_FIELDS, STORED_FIELDS, to_citation
+
+
+def kept_records(review: Review) -> QuerySet[Record]:
+    return Record.objects.filter(review=review).kept()
+
+
+def stream_citations(records: QuerySet[Record], *, whole: bool = False) -> Iterator[tuple[int, Citation]]:
+    """Each record's id and what is shown of it, by id. `whole` adds the unknown fields and outside decisions."""
+    rows = records.order_by("id").values_list("id", *(STORED_FIELDS if whole else SHOWN_FIELDS))
+    last = 0
+    # A query a page, so that no cursor stays open while the caller writes or waits on a slow download.
+    while page := list(rows.filter(id__gt=last)[:2000]):
+        last = page[-1][0]
+        for row in page:
+            yield row[0], to_citation(*row[1:])
+
+
+def citations_by_id(record_ids: Iterable[int]) -> dict[int, Citation]:
+    """What is shown of a few hundred records."""
+    rows = Record.objects.filter(id__in=list(record_ids)).values_list("id", *SHOWN_FIELDS)
+    return {row[0]: to_citation(*row[1:]) for row in rows}
+
+
+def kept_ids(review: Review, record_ids: Iterable[int]) -> dict[int, int]:
+    """Map the review's published records to the ones that stand for them. Other ids are left out."""
+    rows = Record.objects.filter(id__in=list(record_ids)).values_list("id", "merged_into", "review", "batch__status")
+    return {pk: kept or pk for pk, kept, owner, status in rows if owner == review.pk and status == "done"}
+
+
+def records_changed(review: Review) -> None:
+    """Call inside the transaction that adds, hides, merges or corrects records."""
+    Review.objects.filter(pk=review.pk).update(
+        records_version=F("records_version") + 1, record_count=kept_records(review).count()
+    )
+    review.refresh_from_db(fields=["records_version", "record_count"])
+    for kind in settings.JOBS_AFTER_RECORDS_CHANGE:
+        request_job(kind, review)

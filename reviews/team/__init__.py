@@ -1,0 +1,1 @@
+"""Making a review, its criteria and its members."""

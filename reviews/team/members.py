@@ -1,0 +1,94 @@
+"""How people join a review."""
+
+import logging
+import secrets
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.conf import settings
+from django.core.mail import send_mail
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from reviews.accounts.services import digest
+from reviews.errors import Refusal
+from reviews.log import log_event
+from reviews.models import Invitation, Member, Review, User
+
+log = logging.getLogger(__name__)
+
+INVITATION_LIFE = timedelta(days=14)
+
+
+@dataclass(frozen=True)
+class Invited:
+    """Either the new member, or the link that will make one."""
+
+    member: Member | None = None
+    link: str | None = None
+    emailed: bool = False
+
+
+def invite(sender: Member, email: str, role: str, site_url: str) -> Invited:
+    """Someone with an account joins at once. Anyone else gets a link."""
+    email, review = email.lower(), sender.review
+    with transaction.atomic():
+        review.lock()
+        if user := User.objects.filter(email=email).first():
+            if review.members.active().filter(user=user).exists():
+                raise Refusal(f"{email} is a member already.")
+            member, link = _join(review, user, role, sender), None
+        else:
+            token = secrets.token_urlsafe(24)
+            review.invitations.filter(email=email).delete()
+            review.invitations.create(
+                email=email, role=role, digest=digest(token), sender=sender, expires_at=timezone.now() + INVITATION_LIFE
+            )
+            log_event(sender, "invited", f"invited {email} as {role}")
+            member, link = None, site_url + reverse("join", args=[token])
+    text = f"{sender} asks you to join the review “{review}” as {role}.\n\n{link or site_url + review.get_absolute_url()}\n"
+    return Invited(member, link, send_email(email, "An invitation to a review", text))
+
+
+def send_email(address: str, subject: str, text: str) -> bool:
+    """Whether it was sent. Nothing depends on email, so a failure is only logged."""
+    if not settings.EMAIL_IS_SET_UP:
+        return False
+    try:
+        return bool(send_mail(settings.ACCOUNT_EMAIL_SUBJECT_PREFIX + subject, text, None, [address]))
+    except OSError as error:
+        log.warning("An email was not sent: %s", error)
+        return False
+
+
+def find_invitation(token: str) -> Invitation | None:
+    live = Invitation.objects.filter(expires_at__gt=timezone.now(), sender__left_at=None)
+    return live.select_related("review", "sender").filter(digest=digest(token)).first() if token else None
+
+
+@transaction.atomic
+def accept_invitation(invitation: Invitation, user: User) -> Member:
+    if user.email != invitation.email:
+        raise Refusal(f"This invitation is for {invitation.email}, but you are signed in as {user.email}.")
+    review = invitation.review
+    review.lock()
+    return review.members.active().filter(user=user).first() or _join(review, user, invitation.role, invitation.sender)
+
+
+def revoke_invitation(owner: Member, invitation: Invitation) -> None:
+    invitation.delete()
+    log_event(owner, "invitation-revoked", f"withdrew the invitation to {invitation.email}")
+
+
+def former_reviewer(review: Review, name: str) -> Member:
+    """The member who stands for a person that voted in another tool and has no account here."""
+    return review.members.get_or_create(user=None, name=name, defaults={"left_at": timezone.now()})[0]
+
+
+def _join(review: Review, user: User, role: str, sender: Member) -> Member:
+    # Someone who returns gets their old row, so that one person never counts twice.
+    member, _ = review.members.update_or_create(user=user, defaults={"role": role, "left_at": None, "name": str(user)})
+    review.invitations.filter(email=user.email).delete()
+    log_event(sender, "member-added", f"added {member} as {role}")
+    return member

@@ -1,0 +1,21 @@
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import path
+
+from reviews.team.members import accept_invitation, find_invitation
+from reviews.web.access import user_of
+from reviews.web.pages import signed_in_page
+
+
+def join(request: HttpRequest, token: str) -> HttpResponseBase:
+    invitation = find_invitation(token)
+    if invitation is None:
+        return render(request, "account/dead_link.html", status=404)
+    if request.method == "POST":
+        accept = signed_in_page(lambda request: redirect(accept_invitation(invitation, user_of(request)).review))
+        return accept(request)
+    request.session["invitation"] = token
+    return render(request, "account/join.html", {"invitation": invitation})
+
+
+site_urls = [path("join/<str:token>/", join, name="join")]

@@ -1,0 +1,1 @@
+"""What every page and endpoint shares: access checks, refusals and forms."""

@@ -1,0 +1,23 @@
+from typing import Any
+
+from django import forms
+from django.forms.renderers import TemplatesSetting
+
+from reviews.errors import Refusal
+
+
+class Renderer(TemplatesSetting):
+    form_template_name = "forms/form.html"
+    field_template_name = "forms/field.html"
+
+
+def cleaned(form: forms.Form) -> dict[str, Any]:
+    """For small forms that are not shown again: the values, or a Refusal that names the first fault."""
+    if form.is_valid():
+        return form.cleaned_data
+    name, errors = next(iter(form.errors.items()))
+    raise Refusal(f"{form[name].label}: {errors[0]}" if name in form.fields else str(errors[0]))
+
+
+def text_area(rows: int, placeholder: str = "") -> forms.Textarea:
+    return forms.Textarea({"rows": rows, "placeholder": placeholder})

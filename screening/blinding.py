@@ -1,0 +1,60 @@
+"""The only way to read other people's votes, notes and labels.
+
+While a record is pending at a stage (it lacks votes, or someone owes it one), what others have voted or written on
+it at that stage is hidden from everybody, owners too. Outcomes, and who voted on what and when, are no secret.
+"""
+
+from typing import TypeVar
+
+from django.db.models import Exists, Manager, OuterRef, Q, QuerySet
+from django.db.models.functions import Coalesce
+
+from reviews.models import Batch, Member, Record, Review
+from screening.models import Label, Note, Outcome, Reveal, Stance, Status, Vote
+
+Row = TypeVar("Row", Vote, Note, Label)
+
+
+def visible_stances(member: Member) -> QuerySet[Stance]:
+    """The votes that count now. Their `record` is always a kept one."""
+    stances = Stance.objects.filter(review=member.review)
+    return stances.filter(Q(member=member) | ~Q(outcome__status=Status.PENDING)) if member.review.blind else stances
+
+
+def visible_votes(member: Member) -> QuerySet[Vote]:
+    """Every vote ever cast, replaced ones too. `kept_id` is the record that now stands for the vote's own."""
+    return _on_published_records(Vote.objects, member.review).filter(_mine_or_revealed(member))
+
+
+def visible_notes(member: Member) -> QuerySet[Note]:
+    """With `kept_id`. A private note is its writer's alone."""
+    notes = _on_published_records(Note.objects, member.review)
+    return notes.filter(_mine_or_revealed(member), Q(member=member) | Q(shared=True))
+
+
+def visible_labels(member: Member) -> QuerySet[Label]:
+    """With `kept_id`."""
+    return _on_published_records(Label.objects, member.review).filter(_mine_or_revealed(member))
+
+
+def visible_reveals(review: Review) -> QuerySet[Reveal]:
+    """What agreement is measured on. Records that lack votes again are left out."""
+    revealed = Outcome.objects.filter(record=OuterRef("record"), stage=OuterRef("stage")).exclude(status=Status.PENDING)
+    return Reveal.objects.filter(Exists(revealed), review=review)
+
+
+def on_records(record_ids: list[int]) -> Q:
+    """For votes, notes and labels: those on these kept records or their duplicates. Quicker than `kept_id__in`."""
+    return Q(record__in=Record.objects.filter(Q(id__in=record_ids) | Q(merged_into__in=record_ids)).values("id"))
+
+
+def _on_published_records(rows: Manager[Row], review: Review) -> QuerySet[Row]:
+    published = rows.filter(review=review, record__batch__status=Batch.Status.DONE)
+    return published.annotate(kept_id=Coalesce("record__merged_into", "record"))
+
+
+def _mine_or_revealed(member: Member) -> Q:
+    if not member.review.blind:
+        return Q()
+    revealed = Outcome.objects.filter(record=OuterRef("kept_id"), stage=OuterRef("stage"))
+    return Q(member=member) | Q(Exists(revealed.exclude(status=Status.PENDING)))

@@ -1,0 +1,81 @@
+"""Where one record stands, and what has happened to it, as far as a member may see."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Q
+
+from reviews.models import Event, Member, Record
+from screening.blinding import on_records, visible_stances, visible_votes
+from screening.models import Origin, Outcome, Recusal, Resolution, Stage, Stance, Status, Value, Vote
+
+
+@dataclass(frozen=True)
+class StageStanding:
+    stage: Stage
+    outcome: Outcome | None
+    votes: list[Stance]
+    hidden_votes: int
+    mine: Stance | None
+
+
+@dataclass(frozen=True)
+class Standing:
+    stages: list[StageStanding]
+    stepped_aside: bool
+
+
+@dataclass(frozen=True, order=True)
+class Line:
+    at: datetime
+    who: str
+    text: str
+    record_id: int | None = None
+
+
+def record_standing(member: Member, record: Record) -> Standing:
+    outcomes = {row.stage: row for row in Outcome.objects.filter(record=record).select_related("reason")}
+    stances = list(visible_stances(member).filter(record=record).select_related("member", "reason").order_by("vote"))
+    advanced = Stage.ABSTRACT in outcomes and outcomes[Stage.ABSTRACT].status == Status.INCLUDE
+    stages = []
+    for stage in list(Stage) if advanced else [Stage.ABSTRACT]:
+        outcome, votes = outcomes.get(stage), [stance for stance in stances if stance.stage == stage]
+        mine = next((stance for stance in votes if stance.member_id == member.pk), None)
+        stages.append(StageStanding(stage, outcome, votes, outcome.votes - len(votes) if outcome else 0, mine))
+    return Standing(stages, Recusal.objects.filter(on_records([record.pk]), member=member).exists())
+
+
+def record_story(member: Member, record: Record) -> list[Line]:
+    here = on_records([record.pk])
+    copies = Record.objects.filter(Q(pk=record.pk) | Q(merged_into=record)).published().select_related("batch__member")
+    lines = [
+        Line(copy.batch.created_at, str(copy.batch.member or "Citesift"), f"added it from {copy.batch.name}")
+        for copy in copies
+    ]
+    lines += map(event_line, Event.objects.filter(here).select_related("member"))
+    lines += map(vote_line, visible_votes(member).filter(here).select_related("member", "reason"))
+    for resolution in Resolution.objects.filter(here).select_related("member", "reason"):
+        lines.append(resolution_line(resolution))
+    return sorted(lines)
+
+
+def event_line(event: Event) -> Line:
+    return Line(event.created_at, str(event.member or "Citesift"), event.text, event.record_id)
+
+
+def vote_line(vote: Vote) -> Line:
+    stage = Stage(vote.stage).label.lower()
+    if vote.value == Value.WITHDRAWN:
+        return Line(vote.created_at, str(vote.member), f"withdrew their vote on the {stage}", vote.record_id)
+    how = {Origin.BULK: ", in bulk", Origin.IMPORTED: ", in another tool"}.get(Origin(vote.origin), "")
+    text = f"voted {_decision(vote)} on the {stage}{', by the model’s advice' if vote.automated else how}"
+    return Line(vote.created_at, str(vote.member), text, vote.record_id)
+
+
+def resolution_line(resolution: Resolution) -> Line:
+    text = f"resolved the conflict on the {Stage(resolution.stage).label.lower()} as {_decision(resolution)}"
+    return Line(resolution.created_at, str(resolution.member), text, resolution.record_id)
+
+
+def _decision(row: Vote | Resolution) -> str:
+    return row.value.capitalize() + (f" ({row.reason})" if row.reason else "")

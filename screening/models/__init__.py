@@ -1,0 +1,30 @@
+from screening.models import fulltext, maps, moving, outside, workspace
+from screening.models.notes import Label, Note
+from screening.models.queue import Duty, Pilot, Ranking, Recusal, Serving, Stop
+from screening.models.votes import Origin, Outcome, Reason, Resolution, Reveal, Stage, Stance, Status, Value, Vote
+
+__all__ = [
+    "Duty",
+    "Label",
+    "Note",
+    "Origin",
+    "Outcome",
+    "Pilot",
+    "Ranking",
+    "Reason",
+    "Recusal",
+    "Resolution",
+    "Reveal",
+    "Serving",
+    "Stage",
+    "Stance",
+    "Status",
+    "Stop",
+    "Value",
+    "Vote",
+    "fulltext",
+    "maps",
+    "moving",
+    "outside",
+    "workspace",
+]

@@ -1,0 +1,28 @@
+"""What people write on records. It can betray a vote, so read other people's through screening.blinding."""
+
+from django.db import models
+
+from reviews.models import Member, Record, Review
+from screening.models.votes import Stage
+
+
+class Note(models.Model):
+    review = models.ForeignKey(Review, models.CASCADE, related_name="notes")
+    record = models.ForeignKey(Record, models.CASCADE, related_name="notes")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    # The stage that the record was at. Others see the note when they may see that stage's votes.
+    stage = models.CharField(max_length=10, choices=Stage)
+    text = models.TextField()
+    shared = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Label(models.Model):
+    review = models.ForeignKey(Review, models.CASCADE, related_name="labels")
+    record = models.ForeignKey(Record, models.CASCADE, related_name="labels", db_index=False)
+    member = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    stage = models.CharField(max_length=10, choices=Stage)
+    name = models.CharField(max_length=100)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_label", fields=["record", "member", "name"])]

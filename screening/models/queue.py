@@ -1,0 +1,103 @@
+"""What decides who is shown which record."""
+
+from django.db import models
+from django.db.models import Q
+
+from reviews.models import Member, Record, Review
+from screening.models.votes import Origin, Stage
+
+
+class Serving(models.Model):
+    """The queue gave this record to this member. Ids run in the order of serving.
+
+    The row goes when a record that was only fetched ahead is let go; it stays once the record is voted on or skipped.
+    """
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="servings", db_index=False)
+    record = models.ForeignKey(Record, models.CASCADE, related_name="servings", db_index=False)
+    member = models.ForeignKey(Member, models.CASCADE, related_name="servings", db_index=False)
+    stage = models.CharField(max_length=10, choices=Stage)
+    origin = models.CharField(max_length=10, choices=Origin)
+    served_at = models.DateTimeField(auto_now_add=True)
+    held_until = models.DateTimeField(null=True)
+    skipped_at = models.DateTimeField(null=True)
+    voted = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = [models.Index(fields=["review", "stage", "voted"])]
+        constraints = [models.UniqueConstraint(name="one_serving", fields=["record", "stage", "member"])]
+
+
+class Pilot(models.Model):
+    review = models.ForeignKey(Review, models.CASCADE, related_name="pilots")
+    created_at = models.DateTimeField(auto_now_add=True)
+    record_ids = models.JSONField()
+
+
+class Duty(models.Model):
+    """This member owes this record a vote. It comes first in their queue, and stays pending and blind until then."""
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="duties")
+    record = models.ForeignKey(Record, models.CASCADE, related_name="duties", db_index=False)
+    member = models.ForeignKey(Member, models.CASCADE, related_name="duties", db_index=False)
+    stage = models.CharField(max_length=10, choices=Stage)
+    origin = models.CharField(max_length=10, choices=Origin)
+    pilot = models.ForeignKey(Pilot, models.CASCADE, null=True, related_name="duties")
+    # Kept by `settle`: no vote yet, and the record is still to be screened.
+    owed = models.BooleanField(default=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["member", "stage", "owed"])]
+        constraints = [models.UniqueConstraint(name="one_duty", fields=["record", "stage", "member"])]
+
+
+class Recusal(models.Model):
+    """The member has stepped aside from this record, at both stages."""
+
+    record = models.ForeignKey(Record, models.CASCADE, related_name="recusals", db_index=False)
+    member = models.ForeignKey(Member, models.CASCADE, related_name="recusals")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_recusal", fields=["record", "member"])]
+
+
+class Ranking(models.Model):
+    """The ranking in force for a member, or with no member, the one from settled outcomes that the rest share."""
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="rankings")
+    member = models.ForeignKey(Member, models.CASCADE, null=True, related_name="+")
+    # A hash of all that went into the ranking, and the name of the folder with its arrays.
+    fingerprint = models.CharField(max_length=64)
+    method = models.CharField(max_length=10, choices=Review.Order)
+    seed = models.PositiveIntegerField()
+    records_version = models.PositiveIntegerField()
+    includes = models.PositiveIntegerField()
+    excludes = models.PositiveIntegerField()
+    # Why there are no suggestions yet; empty once there are.
+    still_needed = models.TextField(blank=True)
+    made_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="one_ranking_a_member", fields=["member"]),
+            models.UniqueConstraint(name="one_shared_ranking", fields=["review"], condition=Q(member=None)),
+        ]
+
+    @property
+    def trained_on(self) -> int | None:
+        """The number of labels behind the order, where it was learned from labels."""
+        learned = self.includes and self.excludes and self.method != Review.Order.RANDOM
+        return self.includes + self.excludes if learned else None
+
+
+class Stop(models.Model):
+    """The owner ended abstract screening. Records up to `last_record_id` that have no vote count as not screened."""
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="stops")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    last_record_id = models.BigIntegerField()
+    # For the methods text: the rule and its figures as a sentence, and the same figures as data.
+    account = models.TextField()
+    figures = models.JSONField(default=dict)
+    created_at = models.DateTimeField(auto_now_add=True)
+    reversed_at = models.DateTimeField(null=True)

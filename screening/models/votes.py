@@ -1,0 +1,147 @@
+"""Votes and resolutions are the facts. Stances and outcomes are worked out from them by `settle`."""
+
+from django.db import models
+from django.db.models import Q
+
+from reviews.models import Member, Record, Review
+from screening.rules import consensus
+
+
+class Stage(models.TextChoices):
+    ABSTRACT = consensus.ABSTRACT, "Title and abstract"
+    FULLTEXT = consensus.FULLTEXT, "Full text"
+
+
+class Value(models.TextChoices):
+    INCLUDE = consensus.INCLUDE
+    MAYBE = consensus.MAYBE
+    EXCLUDE = consensus.EXCLUDE
+    WITHDRAWN = consensus.WITHDRAWN
+
+
+class Status(models.TextChoices):
+    PENDING = consensus.PENDING, "Awaiting votes"
+    CONFLICT = consensus.CONFLICT, "Conflict"
+    INCLUDE = consensus.INCLUDE, "Included"
+    EXCLUDE = consensus.EXCLUDE, "Excluded"
+
+
+class Origin(models.TextChoices):
+    """How the record came up."""
+
+    RANKED = "ranked"
+    RANDOM = "random"
+    SEARCHED = "searched"
+    BULK = "bulk"
+    IMPORTED = "imported"
+
+
+class Reason(models.Model):
+    """A reason to exclude. One that is no longer offered stays, for the votes that gave it."""
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="reasons")
+    text = models.CharField(max_length=200)
+    position = models.PositiveIntegerField()
+    retired = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["position", "id"]
+        constraints = [models.UniqueConstraint(name="one_reason_a_text", fields=["review", "text"])]
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Vote(models.Model):
+    """Append-only: changing or withdrawing a vote adds a row. Read other people's through screening.blinding."""
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="votes")
+    record = models.ForeignKey(Record, models.CASCADE, related_name="votes")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="votes", db_index=False)
+    stage = models.CharField(max_length=10, choices=Stage)
+    value = models.CharField(max_length=10, choices=Value)
+    reason = models.ForeignKey(Reason, models.CASCADE, null=True, related_name="+", db_index=False)
+    origin = models.CharField(max_length=10, choices=Origin)
+    # A bulk Exclude of records that were chosen by suggestion or rank.
+    automated = models.BooleanField(default=False)
+    covers = models.JSONField(null=True)
+    criteria_version = models.PositiveIntegerField()
+    key = models.CharField(max_length=200, null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="one_vote_a_key", fields=["member", "key"]),
+            models.CheckConstraint(name="no_maybe_on_full_text", condition=~Q(stage="fulltext", value="maybe")),
+            models.CheckConstraint(
+                name="full_text_exclusion_has_reason", condition=~Q(stage="fulltext", value="exclude", reason=None)
+            ),
+        ]
+
+
+class Resolution(models.Model):
+    review = models.ForeignKey(Review, models.CASCADE, related_name="resolutions")
+    record = models.ForeignKey(Record, models.CASCADE, related_name="resolutions")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    stage = models.CharField(max_length=10, choices=Stage)
+    value = models.CharField(max_length=10, choices=Value)
+    reason = models.ForeignKey(Reason, models.CASCADE, null=True, related_name="+")
+    # The record with its duplicates at the time, and those of them that had votes.
+    merged = models.JSONField()
+    voted = models.JSONField()
+    created_at = models.DateTimeField(auto_now_add=True)
+    reopened_at = models.DateTimeField(null=True)
+
+
+class Outcome(models.Model):
+    """Where a kept record stands at a stage. One that nobody has voted on, or owes a vote, has no row.
+
+    Every member may see all of it: while the status is pending, nothing here depends on the value of a vote.
+    """
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="outcomes", db_index=False)
+    record = models.ForeignKey(Record, models.CASCADE, related_name="outcomes", db_index=False)
+    stage = models.CharField(max_length=10, choices=Stage)
+    status = models.CharField(max_length=10, choices=Status)
+    reason = models.ForeignKey(Reason, models.CASCADE, null=True, related_name="+", db_index=False)
+    resolution = models.ForeignKey(Resolution, models.CASCADE, null=True, related_name="outcomes")
+    by_automation = models.BooleanField(default=False)
+    has_maybe = models.BooleanField(default=False)
+    votes = models.PositiveSmallIntegerField()
+    # The votes still needed that nobody in particular owes.
+    open_places = models.PositiveSmallIntegerField()
+    from_queue = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = [models.Index(fields=["review", "stage", "status"])]
+        constraints = [models.UniqueConstraint(name="one_outcome", fields=["record", "stage"])]
+
+
+class Stance(models.Model):
+    """The one vote of a person that counts on a kept record. Read other people's through screening.blinding."""
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="stances")
+    record = models.ForeignKey(Record, models.CASCADE, related_name="stances", db_index=False)
+    member = models.ForeignKey(Member, models.CASCADE, related_name="stances", db_index=False)
+    outcome = models.ForeignKey(Outcome, models.CASCADE, related_name="stances")
+    vote = models.ForeignKey(Vote, models.CASCADE, related_name="+")
+    stage = models.CharField(max_length=10, choices=Stage)
+    value = models.CharField(max_length=10, choices=Value)
+    reason = models.ForeignKey(Reason, models.CASCADE, null=True, related_name="+", db_index=False)
+
+    class Meta:
+        indexes = [models.Index(fields=["member", "stage", "value"])]
+        constraints = [models.UniqueConstraint(name="one_stance_a_person", fields=["record", "stage", "member"])]
+
+
+class Reveal(models.Model):
+    """Two or more votes as they stood when their record first had all of its votes. Agreement is measured on these."""
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="reveals")
+    record = models.ForeignKey(Record, models.CASCADE, related_name="reveals", db_index=False)
+    stage = models.CharField(max_length=10, choices=Stage)
+    # Each as {"vote", "member", "value", "reason"}.
+    votes = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_reveal", fields=["record", "stage"])]

@@ -1,0 +1,92 @@
+"""Where the models leave their rankings, and where screening reads them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+from django.db.models import F, Q
+
+from reviews.caches import UNREADABLE, discard, publishing
+from reviews.jobs.queueing import request_job
+from reviews.models import Member, Review
+from screening.models import Ranking
+
+_SUGGESTIONS = {1: "include", -1: "exclude", 0: None}
+
+
+@dataclass(frozen=True)
+class RankingArrays:
+    record_ids: np.ndarray
+    """Ascending. `scores` and `suggestions` run alongside; the rest hold positions in it."""
+    scores: np.ndarray
+    suggestions: np.ndarray
+    """1 include, -1 exclude, 0 none."""
+    order: np.ndarray
+    """The records without a label, best first."""
+    labelled: np.ndarray
+    labels: np.ndarray
+
+
+@dataclass(frozen=True)
+class Advice:
+    """A member's ranking. Nothing in it depends on a vote that is hidden from them."""
+
+    ranking: Ranking
+    arrays: RankingArrays
+    show_suggestions: bool
+
+    def scores(self, record_ids: Sequence[int] | np.ndarray) -> np.ndarray:
+        """Minus infinity for a record that is newer than the ranking."""
+        return look_up(self.arrays.record_ids, self.arrays.scores, record_ids, -np.inf)
+
+    def suggestion_codes(self, record_ids: Sequence[int] | np.ndarray) -> np.ndarray:
+        return look_up(self.arrays.record_ids, self.arrays.suggestions, record_ids, 0) * self.show_suggestions
+
+
+def suggestions_for(advice: Advice | None, record_ids: Sequence[int]) -> list[str | None]:
+    codes = advice.suggestion_codes(record_ids).tolist() if advice else [0] * len(record_ids)
+    return [_SUGGESTIONS[code] for code in codes]
+
+
+def look_up(keys: np.ndarray, values: np.ndarray, wanted: Sequence[int] | np.ndarray, default: float) -> np.ndarray:
+    """The value beside each wanted key. `keys` ascend."""
+    if not len(keys):
+        return np.full(len(wanted), default, values.dtype)
+    places = np.searchsorted(keys, np.asarray(wanted, keys.dtype)).clip(max=len(keys) - 1)
+    return np.where(keys[places] == wanted, values[places], default)
+
+
+def ranking_for(review: Review, member: Member | None) -> Ranking | None:
+    """The member's own ranking, or else the one from settled outcomes."""
+    rankings = Ranking.objects.filter(Q(member=member) | Q(member=None), review=review)
+    return rankings.order_by(F("member").asc(nulls_last=True)).first()
+
+
+def advice_for(review: Review, member: Member | None) -> Advice | None:
+    ranking = ranking_for(review, member)
+    arrays = load_arrays(review, ranking.fingerprint) if ranking else None
+    if ranking and arrays:
+        return Advice(ranking, arrays, review.show_suggestions)
+    if ranking:
+        request_job("rank", review)
+    return None
+
+
+def rankings_folder(review: Review) -> Path:
+    return review.cache_folder / "rankings"
+
+
+def save_arrays(review: Review, fingerprint: str, arrays: RankingArrays) -> None:
+    with publishing(rankings_folder(review) / fingerprint) as draft:
+        for field in fields(arrays):
+            np.save(draft / field.name, getattr(arrays, field.name))
+
+
+def load_arrays(review: Review, fingerprint: str) -> RankingArrays | None:
+    folder = rankings_folder(review) / fingerprint
+    try:
+        return RankingArrays(*(np.load(folder / f"{field.name}.npy", mmap_mode="r") for field in fields(RankingArrays)))
+    except UNREADABLE:
+        discard(folder)
+        return None

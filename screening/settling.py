@@ -1,0 +1,162 @@
+"""Working out stances and outcomes from the stored facts. Everything that changes those facts ends here."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from django.db.models import F, Q
+
+from reviews.chunks import chunked
+from reviews.jobs.queueing import request_job
+from reviews.models import Batch, Record, Review
+from screening.models import Duty, Origin, Outcome, Resolution, Reveal, Stance, Status, Value, Vote
+from screening.rules.consensus import Cast, Verdict, combine, live_votes, one_vote_each, resolution_holds, votes_needed
+
+Place = tuple[int, str]  # a kept record and a stage
+_OUTCOME_FIELDS = ["status", "reason", "resolution", "by_automation", "has_maybe", "votes", "open_places", "from_queue"]
+
+
+@dataclass
+class _Facts:
+    casts: list[Cast] = field(default_factory=list)
+    duties: list[Duty] = field(default_factory=list)
+    resolutions: list[Resolution] = field(default_factory=list)
+    from_queue: bool = False
+
+
+def settle(review: Review, record_ids: Iterable[int]) -> None:
+    """Bring these records up to date. Call it in a transaction, after `review.lock()`.
+
+    Name the kept records, and also any record that has just stopped being one.
+    """
+    for ids in chunked(dict.fromkeys(record_ids), 300):
+        _settle(review, ids)
+    touch(review)
+    request_job("rank", review)
+
+
+def touch(review: Review) -> None:
+    """Tell caches and open pages that something has been voted, resolved, labelled or noted."""
+    Review.objects.filter(pk=review.pk).update(votes_version=F("votes_version") + 1)
+    review.votes_version += 1
+
+
+def _settle(review: Review, ids: list[int]) -> None:
+    rows = Record.objects.filter(Q(id__in=ids) | Q(merged_into__in=ids))
+    found = list(rows.values_list("id", "merged_into", "draw", "batch__status"))
+    draws = {pk: draw for pk, kept, draw, status in found if kept is None and status == Batch.Status.DONE}
+    kept_of = {pk: kept or pk for pk, kept, _, status in found if (kept or pk) in draws and status == Batch.Status.DONE}
+    groups = defaultdict(set)
+    for pk, kept in kept_of.items():
+        groups[kept].add(pk)
+    before = {(row.record_id, row.stage): row for row in Outcome.objects.filter(record__in=ids)}
+    facts = _read_facts(kept_of)
+
+    outcomes, votes = {}, {}
+    for place, its in facts.items():
+        counted = one_vote_each(live_votes(its.casts))
+        owing = {duty.member_id for duty in its.duties} - {vote.member for vote in counted}
+        if counted or owing:
+            needed = votes_needed(review, place[1], draws[place[0]])
+            outcomes[place] = _outcome(review, place, its, counted, groups[place[0]], needed, len(owing))
+            votes[place] = counted
+
+    if gone := [row.pk for place, row in before.items() if place not in outcomes]:
+        Outcome.objects.filter(id__in=gone).delete()
+    Outcome.objects.bulk_create(
+        outcomes.values(), update_conflicts=True, unique_fields=["record", "stage"], update_fields=_OUTCOME_FIELDS
+    )
+    if before:
+        Stance.objects.filter(record__in=ids).delete()
+    Stance.objects.bulk_create(_stance(outcomes[place], vote) for place in outcomes for vote in votes[place])
+    _mark_duties(facts, votes)
+    _keep_reveals(review, facts, before, outcomes, votes)
+
+
+def _read_facts(kept_of: dict[int, int]) -> dict[Place, _Facts]:
+    facts: defaultdict[Place, _Facts] = defaultdict(_Facts)
+    ids = list(kept_of)
+    for stage, origin, *fields in (
+        Vote.objects.filter(record__in=ids).order_by("id").values_list("stage", "origin", *Cast._fields)
+    ):
+        cast = Cast(*fields)
+        its = facts[kept_of[cast.record], stage]
+        its.casts.append(cast)
+        its.from_queue |= origin in (Origin.RANKED, Origin.RANDOM)
+    for duty in Duty.objects.filter(record__in=ids):
+        facts[kept_of[duty.record_id], duty.stage].duties.append(duty)
+    # A resolution needs a conflict, and a conflict needs two votes.
+    if any(len(its.casts) > 1 for its in facts.values()):
+        for resolution in Resolution.objects.filter(record__in=ids, reopened_at=None).order_by("-id"):
+            facts[kept_of[resolution.record_id], resolution.stage].resolutions.append(resolution)
+    return facts
+
+
+def _outcome(
+    review: Review, place: Place, facts: _Facts, votes: list[Cast], group: set[int], needed: int, owed: int
+) -> Outcome:
+    voted = {cast.record for cast in facts.casts}
+    resolution = next((r for r in facts.resolutions if resolution_holds(r.merged, r.voted, group, voted)), None)
+    verdict = Verdict(resolution.value, resolution.reason_id) if resolution else combine(place[1], votes, needed, owed)
+    pending = verdict.status == Status.PENDING
+    return Outcome(
+        review=review,
+        record_id=place[0],
+        stage=place[1],
+        status=verdict.status,
+        reason_id=verdict.reason,
+        resolution=resolution,
+        by_automation=verdict.by_automation,
+        has_maybe=not pending and any(vote.value == Value.MAYBE for vote in votes),
+        votes=len(votes),
+        open_places=max(0, needed - len(votes) - owed) if pending else 0,
+        from_queue=facts.from_queue,
+    )
+
+
+def _stance(outcome: Outcome, vote: Cast) -> Stance:
+    return Stance(
+        review_id=outcome.review_id,
+        record_id=outcome.record_id,
+        stage=outcome.stage,
+        outcome=outcome,
+        member_id=vote.member,
+        vote_id=vote.id,
+        value=vote.value,
+        reason_id=vote.reason,
+    )
+
+
+def _mark_duties(facts: dict[Place, _Facts], votes: dict[Place, list[Cast]]) -> None:
+    changed = defaultdict(list)
+    for place, its in facts.items():
+        voters = {vote.member for vote in votes.get(place, ())}
+        for duty in its.duties:
+            if duty.owed == (duty.member_id in voters):
+                changed[not duty.owed].append(duty.pk)
+    for owed, ids in changed.items():
+        Duty.objects.filter(id__in=ids).update(owed=owed)
+
+
+def _keep_reveals(
+    review: Review,
+    facts: dict[Place, _Facts],
+    before: dict[Place, Outcome],
+    outcomes: dict[Place, Outcome],
+    votes: dict[Place, list[Cast]],
+) -> None:
+    if not any(row.votes > 1 for row in (*before.values(), *outcomes.values())):
+        return
+    stored = {(row.record_id, row.stage): row for row in Reveal.objects.filter(record__in={pk for pk, _ in facts})}
+    for place, reveal in list(stored.items()):
+        # An unmerge takes back the votes that a merge brought together.
+        if not {vote["vote"] for vote in reveal.votes} <= {cast.id for cast in facts.get(place, _Facts()).casts}:
+            stored.pop(place).delete()
+    reveals = []
+    for place, outcome in outcomes.items():
+        was_hidden = place not in before or before[place].status == Status.PENDING
+        by_people = [vote for vote in votes[place] if not vote.automated]
+        if was_hidden and outcome.status != Status.PENDING and len(by_people) > 1 and place not in stored:
+            seen = [{"vote": v.id, "member": v.member, "value": v.value, "reason": v.reason} for v in by_people]
+            reveals.append(Reveal(review=review, record_id=place[0], stage=place[1], votes=seen))
+    Reveal.objects.bulk_create(reveals)

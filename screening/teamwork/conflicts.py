@@ -1,0 +1,60 @@
+"""Listing, resolving and reopening conflicts."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from reviews.errors import Refusal
+from reviews.log import log_event
+from reviews.models import Member, Record, Review
+from screening.blinding import on_records
+from screening.models import Outcome, Resolution, Status, Vote
+from screening.rules.consensus import fault_in_decision
+from screening.settling import settle
+from screening.standing import live_outcomes
+from screening.voting import recusals
+
+
+def conflicts(review: Review, stage: str, *, resolved: bool = False) -> QuerySet[Outcome]:
+    outcomes = live_outcomes(review, stage).order_by("id")
+    return outcomes.filter(resolution__isnull=False) if resolved else outcomes.filter(status=Status.CONFLICT)
+
+
+@transaction.atomic
+def resolve(member: Member, record: Record, stage: str, value: str, reason_id: int | None = None) -> Resolution:
+    """The votes stay as they are; the resolution is stored beside them."""
+    review = member.review
+    review.lock()
+    if not conflicts(review, stage).filter(record=record).exists():
+        raise Refusal("That record is no longer in conflict: someone has resolved it, or changed their vote.")
+    if (member.pk, record.pk) in recusals({member.pk}):
+        raise Refusal("You have stepped aside from this record, so someone else must resolve it.")
+    if reason_id and not review.reasons.filter(pk=reason_id).exists():
+        raise Refusal("That reason is not on this review’s list.")
+    if fault := fault_in_decision(stage, value, bool(reason_id)):
+        raise Refusal(fault)
+    resolution = review.resolutions.create(
+        record=record,
+        member=member,
+        stage=stage,
+        value=value,
+        reason_id=reason_id,
+        merged=[record.pk, *record.duplicates.values_list("id", flat=True)],
+        voted=sorted(set(Vote.objects.filter(on_records([record.pk]), stage=stage).values_list("record", flat=True))),
+    )
+    settle(review, [record.pk])
+    return resolution
+
+
+@transaction.atomic
+def reopen(member: Member, record: Record, stage: str) -> None:
+    review = member.review
+    review.lock()
+    outcome = Outcome.objects.filter(record=record, stage=stage, resolution__isnull=False).first()
+    if outcome is None:
+        raise Refusal("That record has no resolution to reopen.")
+    Resolution.objects.filter(pk=outcome.resolution_id).update(reopened_at=timezone.now())
+    log_event(
+        member, "reopened", f"reopened the conflict on the {outcome.get_stage_display().lower()}", record_id=record.pk
+    )
+    settle(review, [record.pk])

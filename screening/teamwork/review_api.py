@@ -1,0 +1,260 @@
+"""Reviews, their settings and their members."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+
+from reviews.models import Can, Member, Role
+from reviews.models.review import MOST_VOTES
+from reviews.team import deletion, describing, members
+from reviews.web.api import Call, IdField, PageQuery, endpoint, page_of, paged
+from screening import reasons
+from screening.starting import start_review
+from screening.teamwork import membership
+from screening.teamwork.forms import LONGEST_TEXT
+from screening.teamwork.home import Summary, my_reviews, summarise
+from screening.teamwork.member_pages import colleague_or_404, site_url
+from screening.teamwork.procedure import Effect, Procedure, effect_of, set_procedure
+
+
+def _lines() -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(max_length=1000), max_length=200, default=list)
+
+
+def _votes(**options: Any) -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=1, max_value=MOST_VOTES, **options)
+
+
+class CriteriaShape(serializers.Serializer):
+    include = _lines()
+    exclude = _lines()
+
+
+class NewReview(CriteriaShape):
+    title = serializers.CharField(max_length=300)
+    question = serializers.CharField(max_length=LONGEST_TEXT, allow_blank=True, default="")
+    votes_per_record = _votes(default=1, help_text="At both stages.")
+
+
+class StageCounts(serializers.Serializer):
+    total = serializers.IntegerField()
+    screened = serializers.IntegerField()
+    included = serializers.IntegerField()
+    excluded = serializers.IntegerField()
+    conflicts = serializers.IntegerField()
+
+
+class ReviewShape(serializers.Serializer):
+    id = serializers.IntegerField(source="member.review_id")
+    title = serializers.CharField(source="member.review.title")
+    question = serializers.CharField(source="member.review.question")
+    votes_per_record = serializers.IntegerField(source="member.review.abstract_votes")
+    archived_at = serializers.DateTimeField(source="member.review.archived_at", allow_null=True)
+    role = serializers.CharField(source="member.role")
+    abstracts = StageCounts()
+    full_texts = StageCounts()
+
+
+@endpoint(None, query=PageQuery, reply=page_of(ReviewShape))
+def list_reviews(call: Call) -> dict[str, Any]:
+    return paged(call, my_reviews(call.user))
+
+
+@endpoint(None, body=NewReview, reply=ReviewShape, status=201)
+def create_review(call: Call) -> Summary:
+    return summarise(start_review(call.user, **call.data))
+
+
+@endpoint(Can.VIEW, reply=ReviewShape)
+def get_review(call: Call) -> Summary:
+    return summarise(call.member)
+
+
+class ReviewChange(serializers.Serializer):
+    title = serializers.CharField(max_length=300, required=False)
+    question = serializers.CharField(max_length=LONGEST_TEXT, allow_blank=True, required=False)
+
+
+@endpoint(Can.MANAGE, body=ReviewChange, reply=ReviewShape)
+def change_review(call: Call) -> Summary:
+    review = call.member.review
+    describing.describe_review(call.member, **{"title": review.title, "question": review.question, **call.data})
+    return summarise(call.member)
+
+
+class TypedTitle(serializers.Serializer):
+    title = serializers.CharField(help_text="The review's title, as confirmation.")
+
+
+@endpoint(Can.OWN, query=TypedTitle)
+def delete_review(call: Call) -> None:
+    """Delete the review with all its records, votes and files. This cannot be undone."""
+    deletion.delete_review(call.member, call.data["title"])
+
+
+@endpoint(Can.OWN)
+def archive_review(call: Call) -> None:
+    deletion.set_archived(call.member, True)
+
+
+@endpoint(Can.OWN)
+def unarchive_review(call: Call) -> None:
+    deletion.set_archived(call.member, False)
+
+
+class CriteriaVersion(CriteriaShape):
+    version = serializers.IntegerField()
+    created_at = serializers.DateTimeField()
+
+
+@endpoint(Can.VIEW, query=PageQuery, reply=page_of(CriteriaVersion))
+def list_criteria(call: Call) -> dict[str, Any]:
+    """Every version, the current one first."""
+    return paged(call, call.member.review.criteria.order_by("-version"))
+
+
+@endpoint(Can.MANAGE, body=CriteriaShape)
+def set_criteria(call: Call) -> None:
+    describing.set_criteria(call.member, **call.data)
+
+
+class ProcedureShape(serializers.Serializer):
+    abstract_votes = _votes(required=False)
+    fulltext_votes = _votes(required=False)
+    second_vote_percent = serializers.IntegerField(min_value=0, max_value=100, required=False)
+    blind = serializers.BooleanField(required=False, allow_null=True)
+
+
+class ProcedureChange(ProcedureShape):
+    preview = serializers.BooleanField(default=False, help_text="Tell the effect and change nothing.")
+    unblind = serializers.BooleanField(default=False, help_text="Needed for a change that reveals hidden votes.")
+
+
+class EffectShape(serializers.Serializer):
+    reopened = serializers.IntegerField()
+    completed = serializers.IntegerField()
+    revealed = serializers.IntegerField()
+    unblinds = serializers.BooleanField()
+    too_few_voters = serializers.BooleanField()
+
+
+@endpoint(Can.VIEW, reply=ProcedureShape)
+def get_voting(call: Call) -> Procedure:
+    return Procedure.of(call.member.review)
+
+
+@endpoint(Can.MANAGE, body=ProcedureChange, reply=EffectShape)
+def change_voting(call: Call) -> Effect:
+    """Change the votes that a record needs, or blinding."""
+    changes = {name: value for name, value in call.data.items() if value is not None}
+    preview, unblind = changes.pop("preview"), changes.pop("unblind")
+    if preview:
+        return effect_of(call.member.review, Procedure.of(call.member.review, **changes))
+    return set_procedure(call.member, unblinding_confirmed=unblind, **changes)
+
+
+class ReasonShape(serializers.Serializer):
+    id = IdField(allow_null=True, default=None)
+    text = serializers.CharField(max_length=reasons.LONGEST_REASON)
+
+
+class ReasonList(serializers.Serializer):
+    results = ReasonShape(many=True, max_length=200)  # type: ignore[call-arg]
+
+
+@endpoint(Can.VIEW, reply=ReasonList)
+def list_reasons(call: Call) -> dict[str, Any]:
+    return {"results": reasons.offered_reasons(call.member.review)}
+
+
+@endpoint(Can.MANAGE, body=ReasonList, reply=ReasonList)
+def set_reasons(call: Call) -> dict[str, Any]:
+    """The whole list in order. A reason that is left out is no longer offered, and votes that gave it keep it."""
+    reasons.set_reasons(call.member, [(row["id"], row["text"]) for row in call.data["results"]])
+    return {"results": reasons.offered_reasons(call.member.review)}
+
+
+class MemberShape(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    role = serializers.CharField()
+    share = serializers.IntegerField(allow_null=True)
+    left_at = serializers.DateTimeField(allow_null=True)
+
+
+class NewMember(serializers.Serializer):
+    email = serializers.EmailField(max_length=254)
+    role = serializers.ChoiceField(Role.values, default=Role.REVIEWER.value)
+
+
+class InvitedShape(serializers.Serializer):
+    member = MemberShape(allow_null=True)
+    link = serializers.CharField(allow_null=True)
+    emailed = serializers.BooleanField()
+
+
+@endpoint(Can.VIEW, query=PageQuery, reply=page_of(MemberShape))
+def list_members(call: Call) -> dict[str, Any]:
+    return paged(call, call.member.review.members.order_by("id"))
+
+
+@endpoint(Can.MANAGE, body=NewMember, reply=InvitedShape, status=201)
+def add_member(call: Call) -> members.Invited:
+    """An existing account joins at once. For any other address, the reply has an invitation link."""
+    return members.invite(call.member, **call.data, site_url=site_url(call.request))
+
+
+class NewRole(serializers.Serializer):
+    role = serializers.ChoiceField(Role.values)
+
+
+@endpoint(Can.MANAGE, body=NewRole, reply=MemberShape)
+def change_role(call: Call, member_id: int) -> Member:
+    colleague = colleague_or_404(call.member, member_id)
+    membership.change_role(call.member, colleague, call.data["role"])
+    return colleague
+
+
+@endpoint(Can.VIEW)
+def remove_member(call: Call, member_id: int) -> None:
+    """An owner removes anyone, and anyone can leave. Their votes stay."""
+    membership.remove_member(call.member, colleague_or_404(call.member, member_id))
+
+
+@endpoint(Can.MANAGE)
+def hand_over_review(call: Call, member_id: int) -> None:
+    """That member becomes an owner, and you become a resolver."""
+    membership.hand_over(call.member, colleague_or_404(call.member, member_id))
+
+
+class Share(serializers.Serializer):
+    member = IdField()
+    percent = serializers.IntegerField(min_value=0, max_value=100)
+
+
+class Shares(serializers.Serializer):
+    shares = Share(many=True)
+
+
+@endpoint(Can.MANAGE, body=Shares)
+def set_shares(call: Call) -> None:
+    """Each person's percentage of the abstracts. Those left out read without limit."""
+    membership.set_shares(call.member, {share["member"]: share["percent"] for share in call.data["shares"]})
+
+
+class InvitationShape(serializers.Serializer):
+    id = serializers.IntegerField()
+    email = serializers.CharField()
+    role = serializers.CharField()
+    expires_at = serializers.DateTimeField()
+
+
+@endpoint(Can.MANAGE, query=PageQuery, reply=page_of(InvitationShape))
+def list_invitations(call: Call) -> dict[str, Any]:
+    return paged(call, call.member.review.invitations.order_by("id"))
+
+
+@endpoint(Can.MANAGE)
+def revoke_invitation(call: Call, invitation_id: int) -> None:
+    members.revoke_invitation(call.member, get_object_or_404(call.member.review.invitations, pk=invitation_id))

@@ -1,0 +1,113 @@
+// The one-record queue. The next records are already here, so a vote shows the next one without waiting.
+import { toast } from "./page.js";
+import { castVote, refillWith, sync, unsaved } from "./votes.js";
+
+const byId = (id) => document.getElementById(id);
+const stage = byId("desk").dataset.stage;
+const PAST = { include: "Included", maybe: "Maybe", exclude: "Excluded", skip: "Skipped" };
+
+const cards = new Map();
+const done = [];
+let current = null;
+let upcoming = [];
+// Records that an undo pushed back. They come before whatever the ranking says.
+let returning = [];
+let suggestions = {};
+let ending = "";
+
+const waitingRecords = (votes) => votes.filter((vote) => vote.stage === stage).map((vote) => vote.record);
+
+refillWith({
+  ask(sent) {
+    const notSent = waitingRecords(unsaved().slice(sent.length));
+    return { stage, keep: [...new Set([current, ...returning, ...notSent])].filter(Boolean), have: [...cards.keys()] };
+  },
+  receive(queue) {
+    for (const [id, html] of Object.entries(queue.cards)) cards.set(Number(id), html);
+    const taken = new Set([current, ...returning, ...waitingRecords(unsaved())]);
+    upcoming = queue.ids.filter((id) => !taken.has(id) && cards.has(id));
+    for (const id of cards.keys()) if (!taken.has(id) && !queue.ids.includes(id)) cards.delete(id);
+    ({ suggestions, ending } = queue);
+    byId("status").innerHTML = queue.status;
+    document.querySelector("#pulse input").value = queue.pulse;
+    if (current === null) advance();
+    else showSuggestion();
+  },
+});
+
+function advance() {
+  show(returning.pop() ?? upcoming.shift() ?? null);
+}
+
+let shownHtml;
+function show(id) {
+  current = id;
+  const box = byId("card");
+  const html = id === null ? ending || '<p class="empty muted">Fetching the next records…</p>' : cards.get(id);
+  if (html !== shownHtml) {
+    const hadFocus = shownHtml === undefined || box.contains(document.activeElement);
+    box.innerHTML = shownHtml = html;
+    box.scrollTop = 0;
+    htmx.process(box);
+    if (hadFocus) box.focus({ preventScroll: true });
+  }
+  for (const button of document.querySelectorAll("[data-vote]")) button.disabled = id === null;
+  byId("undo").disabled = !done.length;
+  showSuggestion();
+}
+
+function showSuggestion() {
+  const value = suggestions[current];
+  byId("suggestion").className = `suggestion ${value ?? ""}`;
+  byId("suggestion").textContent = value ? `Suggests ${value}` : "";
+}
+
+function report(words) {
+  byId("last").textContent = `${words}: ${byId("card").querySelector(".record-title")?.textContent ?? ""}`;
+}
+
+function decide(value, reason) {
+  if (current === null) return;
+  if (stage === "fulltext" && value === "exclude" && !reason) return askForReason();
+  if (byId("card").querySelector("textarea")?.value.trim()) return toast("Save or cancel your note first.");
+  const record = current;
+  done.push({ record, value, html: byId("card").innerHTML });
+  done.splice(0, done.length - 200);
+  report(PAST[value]);
+  if (byId("side").matches(":popover-open")) byId("side").hidePopover();
+  advance();
+  castVote({ record, stage, value, reason, queued: true });
+}
+
+function askForReason() {
+  if (!byId("side").checkVisibility()) byId("side").showPopover();
+  byId("reasons").querySelector("button").focus();
+  byId("last").textContent = "Choose a reason to exclude this report.";
+}
+
+function undo() {
+  const { record, value, html } = done.pop();
+  if (current !== null && current !== record) returning.push(current);
+  upcoming = upcoming.filter((id) => id !== record);
+  cards.set(record, html);
+  show(record);
+  report("Undone");
+  if (value === "skip") sync();
+  else castVote({ record, stage, value: "withdrawn", queued: true });
+}
+
+byId("desk").addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-vote]");
+  if (button) decide(button.dataset.vote, Number(button.dataset.reason) || null);
+});
+byId("undo").addEventListener("click", undo);
+
+// For a card whose own button takes it out of the queue without a vote.
+document.addEventListener("record:left", () => {
+  advance();
+  sync();
+});
+document.addEventListener("review:changed", sync);
+// Holds lapse after ten minutes: renew ours, and pick up those that colleagues let go.
+setInterval(() => document.hidden || sync(), 60000);
+sync();

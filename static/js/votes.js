@@ -1,0 +1,141 @@
+// The browser's vote queue. A vote is written to localStorage first, and removed only when the server has answered
+// for its key, so a lost connection, an ended session or a closed tab loses nothing, and a resend doubles nothing.
+import { csrfToken, toast } from "./page.js";
+
+const { review, voter } = document.body.dataset;
+const PREFIX = `citesift:vote:${voter}:`;
+const MOST_AT_ONCE = 200;
+const stateBox = document.getElementById("save-state");
+
+// This tab's own copies, for a browser whose storage is full.
+const inMemory = new Map();
+let lastOrder = 0;
+let sending = false;
+let again = false;
+let trouble = "";
+let failures = 0;
+let retryTimer;
+let refill;
+
+/** The votes that the server has not yet confirmed, from every tab, oldest first. */
+export function unsaved() {
+  const votes = new Map(inMemory);
+  for (const name of Object.keys(localStorage).filter((name) => name.startsWith(PREFIX))) {
+    const vote = JSON.parse(localStorage.getItem(name));
+    if (vote) votes.set(vote.key, vote);
+  }
+  return [...votes.values()].sort((a, b) => a.order - b.order);
+}
+
+/** vote: {record, stage, value, reason, queued}. The document gets votes:saved, with the votes, once they are. */
+export function castVote(vote) {
+  lastOrder = Math.max(lastOrder + 1, Date.now(), ...unsaved().map(({ order }) => order + 1));
+  const entry = { ...vote, key: crypto.getRandomValues(new Uint32Array(4)).join("-"), order: lastOrder };
+  try {
+    localStorage.setItem(PREFIX + entry.key, JSON.stringify(entry));
+  } catch {
+    inMemory.set(entry.key, entry);
+  }
+  showState();
+  sync();
+}
+
+/** For the screening page: {ask(sentVotes), receive(queue)} ride along with every request. */
+export function refillWith(handlers) {
+  refill = handlers;
+}
+
+export async function sync() {
+  again = sending;
+  if (sending) return;
+  const votes = unsaved().slice(0, MOST_AT_ONCE);
+  if (!votes.length && !refill) return;
+  sending = true;
+  clearTimeout(retryTimer);
+  const reply = await send({ votes, queue: refill?.ask(votes) });
+  sending = false;
+  if (reply) {
+    failures = 0;
+    accept(votes, reply);
+    if (again || unsaved().length) sync();
+  } else {
+    retryTimer = setTimeout(sync, Math.min(500 * 2 ** failures++, 5000));
+  }
+  showState(reply && votes.length);
+}
+
+async function send(body) {
+  try {
+    const response = await fetch(`${review}sync/`, {
+      method: "POST",
+      headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken(), "HX-Request": "true" },
+      body: JSON.stringify(body),
+      signal: AbortSignal.timeout(20000),
+    });
+    const troubles = { 401: "signed out", 403: "not allowed", 404: "no access" };
+    trouble = response.ok ? "" : (troubles[response.status] ?? "retrying");
+    return response.ok ? await response.json() : null;
+  } catch {
+    trouble = "offline";
+    return null;
+  }
+}
+
+function accept(votes, reply) {
+  for (const { key } of votes) {
+    localStorage.removeItem(PREFIX + key);
+    inMemory.delete(key);
+  }
+  for (const reason of Object.values(reply.refused)) toast(`A vote was not accepted. ${reason}`);
+  if (reply.queue) refill.receive(reply.queue);
+  if (votes.length) document.dispatchEvent(new CustomEvent("votes:saved", { detail: votes }));
+}
+
+let slowTimer;
+function showState(justSaved) {
+  const count = unsaved().length;
+  const counted = `${count} vote${count === 1 ? "" : "s"} unsaved`;
+  clearTimeout(slowTimer);
+  stateBox.dataset.unsaved = count;
+  if (trouble) {
+    stateBox.textContent = count ? `${counted}: ${trouble}` : trouble[0].toUpperCase() + trouble.slice(1);
+    if (trouble === "signed out") {
+      const href = `/account/login/?next=${encodeURIComponent(location.pathname + location.search)}`;
+      stateBox.append(". ", Object.assign(document.createElement("a"), { href, textContent: "Sign in" }));
+    }
+  } else if (count) {
+    // Most votes are saved within a blink, and a flickering warning would only distract.
+    slowTimer = setTimeout(() => (stateBox.textContent = counted), 400);
+  } else if (justSaved || stateBox.textContent) {
+    stateBox.textContent = "All saved";
+  }
+  stateBox.classList.toggle("unsaved", Boolean(trouble));
+}
+
+// Vote buttons outside the queue (templates/desk/_vote_buttons.html).
+function voteFrom(group, value) {
+  const select = group.querySelector("select");
+  if (value !== "exclude") select.value = "";
+  if (value === "exclude" && group.dataset.stage === "fulltext" && !select.value) {
+    select.focus();
+    return toast("Choose a reason to exclude this report.");
+  }
+  for (const button of group.querySelectorAll("[aria-pressed]")) button.ariaPressed = button.dataset.value === value;
+  castVote({ record: Number(group.dataset.ballot), stage: group.dataset.stage, value, reason: Number(select.value) || null });
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-ballot] [data-value]");
+  if (button) voteFrom(button.closest("[data-ballot]"), button.dataset.value);
+});
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("[data-ballot] select")) voteFrom(target.closest("[data-ballot]"), "exclude");
+});
+
+addEventListener("online", sync);
+addEventListener("storage", () => showState());
+addEventListener("beforeunload", (event) => {
+  if (inMemory.size || (trouble && unsaved().length)) event.preventDefault();
+});
+showState();
+sync();

@@ -1,0 +1,81 @@
+import shutil
+
+import pytest
+
+from tests.servers import Citesift, Postgres, Redis, postgres_folder
+from tests.shared import missing
+
+
+@pytest.fixture(autouse=True)
+def _own_data_folder(settings, tmp_path_factory, request):
+    if {"db", "transactional_db"} & set(request.fixturenames) or request.node.get_closest_marker("django_db"):
+        settings.DATA_DIR = tmp_path_factory.mktemp("data")
+
+
+@pytest.fixture
+def team(db):
+    """One vote a record."""
+    from tests.cast import Team
+
+    return Team()
+
+
+@pytest.fixture
+def dual(db):
+    """Two votes a record at both stages, blind."""
+    from tests.cast import Team
+
+    return Team(votes=2)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not postgres_folder():
+        missing("PostgreSQL is not installed")
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def embedded(tmp_path_factory):
+    """A running installation that the tests share. Each makes its own people and reviews."""
+    with Citesift(tmp_path_factory.mktemp("embedded") / "data") as server:
+        yield server
+
+
+@pytest.fixture
+def team_mode(postgres):
+    """The environment of an installation on a new PostgreSQL database and Redis."""
+    if not shutil.which("redis-server"):
+        missing("Redis is not installed")
+    with Redis() as redis:
+        yield {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url}
+
+
+@pytest.fixture(params=["embedded", "team"])
+def fresh_server(request, tmp_path):
+    """A new installation, once in each mode."""
+    environment = request.getfixturevalue("team_mode") if request.param == "team" else {}
+    with Citesift(tmp_path / "data", environment) as server:
+        yield server
+
+
+@pytest.fixture
+def new_page():
+    """Opens pages, each with cookies of its own. A script error or a blocked resource fails the test."""
+    from tests.browsing import LAPTOP, chromium, chromium_path
+
+    if not chromium_path():
+        missing("Chromium is not installed")
+    errors = []
+    with chromium() as browser:
+
+        def open_page(viewport=LAPTOP, **options):
+            page = browser.new_context(viewport=viewport, **options).new_page()
+            page.set_default_timeout(60_000)
+            page.on("pageerror", lambda error: errors.append(str(error)))
+            page.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
+            return page
+
+        yield open_page
+    assert not errors
