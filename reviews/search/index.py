@@ -28,9 +28,12 @@ class Writer:
     def __init__(self, writer: tantivy.IndexWriter) -> None:
         self._writer = writer
 
-    def add(self, key: int, citation: Citation, full_text: str = "") -> None:
-        """Add a citation under an id that the index does not hold. To replace one, delete it first."""
-        self._writer.add_document(build_document(key, citation, full_text))
+    def add(self, key: int, citation: Citation, full_text: str = "", *, ranked: bool = True) -> None:
+        """Add a citation under an id that the index does not hold. To replace one, delete it first.
+
+        Without `ranked` it gets no stems, which only BM25 uses.
+        """
+        self._writer.add_document(build_document(key, citation, full_text, ranked))
 
     def delete(self, keys: Iterable[int]) -> None:
         self._writer.delete_documents_by_query(Query.term_set_query(SCHEMA, "id", list(keys)))

@@ -162,7 +162,7 @@ def _dated(citation: Citation, tags: tuple[str, ...]) -> tuple[int, int] | None:
     return next(filter(None, (day_range(text) for tag in tags for text in citation.extra.get(tag, ()))), None)
 
 
-def build_document(key: int, citation: Citation, full_text: str = "") -> tantivy.Document:
+def build_document(key: int, citation: Citation, full_text: str = "", ranked: bool = True) -> tantivy.Document:
     document = tantivy.Document()
     document.add_unsigned("id", key)
     document.add_unsigned("block", key // IDS_PER_BLOCK)
@@ -171,8 +171,9 @@ def build_document(key: int, citation: Citation, full_text: str = "") -> tantivy
     for name, text in (("title", citation.title), ("abstract", citation.abstract), ("body", full_text)):
         if text := composed(text):
             document.add_text(name, text)
-            document.add_text("body_stems" if name == "body" else "stems", text)
             document.add_text("has", name)
+            if ranked:
+                document.add_text("body_stems" if name == "body" else "stems", text)
     for name in LIST_FIELDS:
         if text := composed(_BETWEEN_VALUES.join(field_values(citation, name))):
             document.add_text(name, text)

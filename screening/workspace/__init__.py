@@ -1,0 +1,1 @@
+"""The workspace: a review’s records by search and facet, with highlights and bulk actions."""

@@ -1,0 +1,245 @@
+from dataclasses import asdict
+from typing import Any
+
+from django.http import QueryDict
+from rest_framework import serializers
+
+from reviews.errors import Refusal
+from reviews.models import Can
+from reviews.web.api import Call, IdField, PageQuery, endpoint, page_of, paged
+from screening.models import Stage
+from screening.models.workspace import BulkAction, Keyword, Selection
+from screening.workspace import bulk, highlights
+from screening.workspace.decisions import VOTES
+from screening.workspace.finding import Finding
+from screening.workspace.proposals import Proposals, propose_keywords
+from screening.workspace.rows import rows_of
+from screening.workspace.selections import selection_for
+from screening.workspace.views import FACETS, SORTS, View
+
+
+def _values(about: str) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(allow_blank=True), required=False, help_text=about)
+
+
+ViewQuery: type[serializers.Serializer] = type(
+    "ViewQuery",
+    (PageQuery,),
+    {
+        "q": serializers.CharField(required=False, allow_blank=True),
+        "stage": serializers.ChoiceField(Stage.values, required=False),
+        "sort": serializers.ChoiceField(list(SORTS), required=False),
+        "selection": serializers.CharField(required=False),
+        "year_from": serializers.IntegerField(required=False),
+        "year_to": serializers.IntegerField(required=False),
+        **{name: _values(f"{title}: any of these") for name, title in FACETS.items()},
+        **{f"not_{name}": _values(f"{title}: none of these") for name, title in FACETS.items()},
+    },
+)
+
+
+class FacetQuery(ViewQuery):  # type: ignore[misc,valid-type]
+    facet = serializers.ChoiceField(list(FACETS))
+    containing = serializers.CharField(default="", allow_blank=True)
+
+
+class FacetValue(serializers.Serializer):
+    value = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
+    count = serializers.IntegerField()
+
+
+class FacetValues(serializers.Serializer):
+    results = FacetValue(many=True)
+
+
+class ListedRecord(serializers.Serializer):
+    id = serializers.IntegerField()
+    title = serializers.CharField(source="citation.title")
+    authors = serializers.ListField(source="citation.authors", child=serializers.CharField())
+    year = serializers.IntegerField(source="citation.year", allow_null=True)
+    journal = serializers.CharField(source="citation.journal")
+    doi = serializers.CharField(source="citation.doi")
+    pmid = serializers.CharField(source="citation.pmid")
+    my_vote = serializers.CharField(allow_null=True)
+    outcome = serializers.CharField(allow_null=True)
+    suggestion = serializers.CharField(allow_null=True)
+    labels = serializers.ListField(child=serializers.CharField())
+
+
+class FoundRecords(serializers.Serializer):
+    count = serializers.IntegerField()
+    results = ListedRecord(many=True)
+    facets = serializers.DictField(child=FacetValue(many=True))
+    warnings = serializers.ListField(child=serializers.CharField())
+
+
+def _finding(call: Call) -> Finding:
+    return Finding(call.member, View.read(call.request.query_params))
+
+
+@endpoint(Can.VIEW, query=ViewQuery, reply=FoundRecords)
+def find_records(call: Call) -> dict[str, Any]:
+    """Search and filter the records. A facet is counted under every filter but its own; long ones list ten values."""
+    finding = _finding(call)
+    start = call.data["offset"]
+    results = rows_of(finding, finding.record_ids[start : start + call.data["limit"]])
+    return {"count": finding.count, "results": results, "facets": finding.facets(), "warnings": finding.warnings}
+
+
+@endpoint(Can.VIEW, query=FacetQuery, reply=FacetValues)
+def search_facet(call: Call) -> dict[str, Any]:
+    """The commonest values of one facet whose label holds `containing`."""
+    name, start = call.data["facet"], call.data["offset"]
+    return {"results": _finding(call).facet(name, call.data["containing"], start + call.data["limit"])[start:]}
+
+
+class NewSelection(serializers.Serializer):
+    view = serializers.CharField(default="", allow_blank=True, help_text="A query string of `GET records/`.")
+    records = serializers.ListField(child=IdField(), required=False, help_text="Only these, chosen from that view.")
+    first = serializers.IntegerField(min_value=1, required=False, help_text="Only the first so many of the view.")
+
+
+class SavedSelection(serializers.Serializer):
+    key = serializers.CharField()
+    count = serializers.SerializerMethodField()
+    by_model = serializers.BooleanField()
+
+    def get_count(self, selection: Selection) -> int:
+        return len(selection.record_ids)
+
+
+@endpoint(Can.VIEW, body=NewSelection, reply=SavedSelection, status=201)
+def select_records(call: Call) -> Selection:
+    """Fix a set of records, for a bulk action, an export or a copy."""
+    given = QueryDict(call.data["view"].lstrip("?"))
+    # A misspelt filter must not quietly select the whole review.
+    if unknown := set(given) - {*ViewQuery().fields, "record", "action"}:
+        raise Refusal(f"A view has no “{min(unknown)}”.")
+    return bulk.select(Finding(call.member, View.read(given)), call.data.get("records"), call.data.get("first"))
+
+
+class NewBulkAction(serializers.Serializer):
+    selection = serializers.CharField()
+    kind = serializers.ChoiceField(BulkAction.Kind.values)
+    stage = serializers.ChoiceField(Stage.values, default=Stage.ABSTRACT.value)
+    value = serializers.ChoiceField(list(VOTES), required=False)
+    reason = IdField(source="reason_id", required=False, allow_null=True)
+    label = serializers.CharField(required=False)  # type: ignore[assignment]
+    assignee = IdField(source="assignee_id", required=False, help_text="A member’s id.")
+    replace = serializers.BooleanField(default=False, help_text="Also replace my earlier votes.")
+
+
+class BulkPreview(serializers.Serializer):
+    selected = serializers.IntegerField()
+    count = serializers.IntegerField()
+    already_voted = serializers.IntegerField()
+    automated = serializers.BooleanField()
+
+
+class Bulk(serializers.ModelSerializer):
+    class Meta:
+        model = BulkAction
+        fields = ["id", "kind", "stage", "value", "reason", "label", "assignee", "status", "changed", "created_at"]
+
+
+def _draft(call: Call) -> BulkAction:
+    return bulk.draft(call.member, selection_for(call.member, call.data.pop("selection")), **call.data)
+
+
+@endpoint(Can.VOTE, body=NewBulkAction, reply=BulkPreview)
+def preview_bulk_action(call: Call) -> dict[str, Any]:
+    """How many records an action would change, and whether it would count as automation. Changes nothing."""
+    return asdict(bulk.preview(_draft(call)))
+
+
+@endpoint(Can.VOTE, body=NewBulkAction, reply=Bulk, status=201)
+def start_bulk_action(call: Call) -> BulkAction:
+    """Vote on, give a reason to, label or assign a selection. A large one stays `running` for a while."""
+    return bulk.start(_draft(call))
+
+
+@endpoint(Can.VIEW, query=PageQuery, reply=page_of(Bulk))
+def list_bulk_actions(call: Call) -> dict[str, Any]:
+    """My own, latest first."""
+    return paged(call, call.member.bulk_actions.order_by("-id"))
+
+
+@endpoint(Can.VIEW, reply=Bulk)
+def get_bulk_action(call: Call, action_id: int) -> BulkAction:
+    """One of my own."""
+    return bulk.action_for(call.member, action_id)
+
+
+@endpoint(Can.VOTE, reply=Bulk)
+def undo_bulk_action(call: Call, action_id: int) -> BulkAction:
+    """Put back what the action changed, except where I have voted again since."""
+    return bulk.undo(call.member, action_id)
+
+
+class TeamKeyword(serializers.ModelSerializer):
+    class Meta:
+        model = Keyword
+        fields = ["id", "kind", "term"]
+
+
+class Keywords(serializers.Serializer):
+    results = TeamKeyword(many=True)
+
+
+class NewKeywords(serializers.Serializer):
+    kind = serializers.ChoiceField(Keyword.Kind.values)
+    terms = serializers.ListField(child=serializers.CharField(), max_length=highlights.MOST_KEYWORDS)
+
+
+class StarterSet(serializers.Serializer):
+    name = serializers.ChoiceField(list(highlights.STARTER_SETS))
+
+
+class ProposedKeyword(serializers.Serializer):
+    term = serializers.CharField()
+    kind = serializers.CharField()
+    included = serializers.IntegerField()
+    excluded = serializers.IntegerField()
+
+
+class ProposedKeywords(serializers.Serializer):
+    results = ProposedKeyword(many=True)
+    included = serializers.IntegerField()
+    excluded = serializers.IntegerField()
+
+
+def _keywords(call: Call) -> dict[str, Any]:
+    return {"results": call.member.review.keywords.all()}
+
+
+@endpoint(Can.VIEW, reply=Keywords)
+def list_keywords(call: Call) -> dict[str, Any]:
+    """The team's inclusion and exclusion keywords."""
+    return _keywords(call)
+
+
+@endpoint(Can.EDIT, body=NewKeywords, reply=Keywords, status=201)
+def add_keywords(call: Call) -> dict[str, Any]:
+    """Each is a word or a phrase, and may have the wildcards `*` and `?`."""
+    highlights.add_keywords(call.member, **call.data)
+    return _keywords(call)
+
+
+@endpoint(Can.EDIT, body=StarterSet, reply=Keywords, status=201)
+def add_starter_keywords(call: Call) -> dict[str, Any]:
+    """Add the usual keywords for a study design."""
+    highlights.add_starter_set(call.member, call.data["name"])
+    return _keywords(call)
+
+
+@endpoint(Can.EDIT)
+def remove_keyword(call: Call, keyword_id: int) -> None:
+    """For the whole team."""
+    highlights.remove_keyword(call.member, keyword_id)
+
+
+@endpoint(Can.VIEW, reply=ProposedKeywords)
+def proposed_keywords(call: Call) -> Proposals:
+    """Terms that tell includes from excludes, among the votes that I may see."""
+    return propose_keywords(call.member)

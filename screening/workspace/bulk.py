@@ -1,0 +1,281 @@
+"""Bulk actions: counted first, done a few hundred records to a transaction, and undone in one step."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.shortcuts import get_object_or_404
+
+from reviews.chunks import chunked
+from reviews.errors import Refusal
+from reviews.jobs.queueing import request_job
+from reviews.log import log_event
+from reviews.models import Can, Job, Member
+from reviews.records import kept_ids
+from screening.annotating import LONGEST_LABEL, add_label
+from screening.duties import assign, release
+from screening.models import Duty, Label, Origin, Outcome, Stage, Stance, Status, Value, Vote
+from screening.models.workspace import BulkAction, BulkStep, Selection
+from screening.rules.consensus import fault_in_decision
+from screening.settling import touch
+from screening.standing import sought
+from screening.voting import Ballot, cast_votes, recusals
+from screening.workspace.finding import Finding
+from screening.workspace.selections import save_selection
+
+Kind = BulkAction.Kind
+Made = list[tuple[int, int | None]]
+
+STEP = 300
+AT_ONCE = 1_200
+"""A larger action is left to a worker."""
+
+_FIELDS = {
+    Kind.VOTE: ("value", "reason_id", "replace"),
+    Kind.REASON: ("reason_id",),
+    Kind.LABEL: ("label",),
+    Kind.ASSIGN: ("assignee_id",),
+}
+
+
+@dataclass(frozen=True)
+class Preview:
+    selected: int
+    count: int
+    """How many records the action would change."""
+    already_voted: int
+    """How many of the selected have another vote of the member's, which a vote leaves alone unless told not to."""
+    automated: bool
+
+
+def select(finding: Finding, ticked: Sequence[int] | None, first: int | None = None) -> Selection:
+    """The ticked records, or else all that the view finds, or the first so many of them."""
+    view = finding.view
+    if ticked is None:
+        record_ids = finding.record_ids[:first]
+    else:
+        kept = [kept for ids in chunked(ticked, 900) for kept in kept_ids(finding.member.review, ids).values()]
+        record_ids = np.array(kept, dtype=np.int64)
+    if not len(record_ids):
+        raise Refusal("No records are selected.")
+    by_rank = view.is_ranked and len(record_ids) < finding.count
+    by_model = view.uses_suggestions or by_rank or bool(finding.selection and finding.selection.by_model)
+    return save_selection(finding.member, record_ids, "Selected records", private=True, by_model=by_model)
+
+
+def draft(member: Member, selection: Selection, **asked: Any) -> BulkAction:
+    """An action that has been checked but not saved. `asked` holds its fields."""
+    used = {name: value for name, value in asked.items() if name in ("kind", "stage", *_FIELDS[asked["kind"]])}
+    action = BulkAction(member=member, selection=selection, **used)
+    review = member.review
+    if action.kind == Kind.ASSIGN:
+        if not member.can(Can.MANAGE):
+            raise PermissionDenied("Only an owner can assign records.")
+        if not review.members.voters().filter(pk=action.assignee_id).exists():
+            raise Refusal("Choose a member who can vote.")
+    elif action.kind == Kind.LABEL:
+        action.label = " ".join(action.label.split())
+        if not 0 < len(action.label) <= LONGEST_LABEL:
+            raise Refusal(f"A label has between 1 and {LONGEST_LABEL} characters.")
+    else:
+        if action.kind == Kind.REASON:
+            action.value = Value.EXCLUDE
+        if not action.value or (action.kind == Kind.REASON and not action.reason_id):
+            raise Refusal(f"Choose a {action.kind}.")
+        if action.reason_id and not review.reasons.filter(pk=action.reason_id).exists():
+            raise Refusal("That reason is not on this review’s list.")
+        if fault := fault_in_decision(action.stage, action.value, bool(action.reason_id)):
+            raise Refusal(fault)
+    return action
+
+
+def _my_votes(action: BulkAction, record_ids: Sequence[int]) -> dict[int, tuple[int, str, int | None, bool]]:
+    """By record: the id, value, reason and automation of the member's vote."""
+    stances = Stance.objects.filter(record__in=record_ids, stage=action.stage, member=action.member)
+    return {row[0]: row[1:] for row in stances.values_list("record", "vote", "value", "reason", "vote__automated")}
+
+
+def _targets(action: BulkAction, record_ids: Sequence[int]) -> list[int]:
+    """Those of a few hundred records that the action would change."""
+    review = action.member.review
+    kept = list(dict.fromkeys(kept_ids(review, record_ids).values()))
+    if action.kind == Kind.LABEL:
+        had = Label.objects.filter(record__in=kept, member=action.member, name=action.label)
+        passed = set(had.values_list("record", flat=True))
+        return [pk for pk in kept if pk not in passed]
+    if action.stage == Stage.FULLTEXT:
+        kept = list(sought(review).filter(record__in=kept).values_list("record", flat=True))
+    voter = action.assignee_id or action.member_id
+    passed = {record for _, record in recusals({voter})}
+    if action.kind == Kind.ASSIGN:
+        here = {"record__in": kept, "stage": action.stage}
+        decided = Outcome.objects.filter(**here).exclude(status=Status.PENDING)
+        for rows in (decided, Duty.objects.filter(**here, member=voter), Stance.objects.filter(**here, member=voter)):
+            passed.update(rows.values_list("record", flat=True))
+        return [pk for pk in kept if pk not in passed]
+    mine = _my_votes(action, kept)
+    if action.kind == Kind.REASON:
+        return [
+            pk for pk, (_, value, reason, _) in mine.items() if value == Value.EXCLUDE and reason != action.reason_id
+        ]
+    passed.update(pk for pk, (_, value, _, _) in mine.items() if value == action.value or not action.replace)
+    return [pk for pk in kept if pk not in passed]
+
+
+def is_automated(action: BulkAction) -> bool:
+    return action.kind == Kind.VOTE and action.value == Value.EXCLUDE and action.selection.by_model
+
+
+def preview(action: BulkAction) -> Preview:
+    count = already_voted = 0
+    for ids in chunked(action.selection.record_ids, 900):
+        count += len(_targets(action, ids))
+        if action.kind == Kind.VOTE:
+            already_voted += sum(value != action.value for _, value, _, _ in _my_votes(action, ids).values())
+    return Preview(len(action.selection.record_ids), count, already_voted, is_automated(action))
+
+
+def start(action: BulkAction) -> BulkAction:
+    """Sent twice, as by a double click, it is done once."""
+    fields = ("member", "selection", "kind", "stage", "value", "reason_id", "label", "assignee_id", "replace")
+    with transaction.atomic():
+        action.member.review.lock()
+        twins = BulkAction.objects.filter(**{name: getattr(action, name) for name in fields})
+        if twin := twins.filter(status__in=[BulkAction.Status.RUNNING, BulkAction.Status.DONE]).first():
+            return twin
+        action.save()
+        _hand_over(action)
+    return _work_if_small(action)
+
+
+def undo(member: Member, action_id: int) -> BulkAction:
+    """Put back what the action changed, except where the member has voted again since."""
+    with transaction.atomic():
+        member.review.lock()
+        action = action_for(member, action_id)
+        if action.kind == Kind.ASSIGN and not member.can(Can.MANAGE):
+            raise PermissionDenied("Only an owner can take back an assignment.")
+        if action.status == BulkAction.Status.UNDONE:
+            return action
+        action.status = BulkAction.Status.UNDOING
+        action.save(update_fields=["status"])
+        _hand_over(action)
+    return _work_if_small(action)
+
+
+def action_for(member: Member, action_id: int) -> BulkAction:
+    return get_object_or_404(member.bulk_actions.select_related("selection", "job", "reason", "assignee"), pk=action_id)
+
+
+def _is_small(action: BulkAction) -> bool:
+    return len(action.selection.record_ids) <= AT_ONCE
+
+
+def _hand_over(action: BulkAction) -> None:
+    """A small action has a job too, a little later, in case the request that does it is cut short."""
+    action.job = request_job("bulk", action.member.review, delay=30 if _is_small(action) else 0, action=action.pk)
+    action.save(update_fields=["job"])
+
+
+def _work_if_small(action: BulkAction) -> BulkAction:
+    if _is_small(action):
+        work(action)
+        Job.objects.filter(pk=action.job_id, status=Job.Status.QUEUED).delete()
+        action.job = None
+    return action
+
+
+def work(action: BulkAction, job: Job | None = None) -> None:
+    """Carry an action, or its undoing, to its end. Safe to run again, and beside another run."""
+    while True:
+        with transaction.atomic():
+            action.member.review.lock()
+            action.refresh_from_db(fields=["status", "position", "changed"])
+            if not action.is_working:
+                return
+            (_step if action.status == BulkAction.Status.RUNNING else _step_back)(action)
+            action.save(update_fields=["status", "position", "changed"])
+        if job:
+            done = action.position / len(action.selection.record_ids)
+            job.report(done if action.status == BulkAction.Status.RUNNING else 1 - done)
+
+
+_DEEDS = {
+    Kind.VOTE: "voted on {}",
+    Kind.REASON: "voted on {}",  # To say that a reason was given would tell the votes' value.
+    Kind.LABEL: "labelled {}",
+    Kind.ASSIGN: "assigned {}",
+}
+
+
+def _step(action: BulkAction) -> None:
+    record_ids = action.selection.record_ids[action.position : action.position + STEP]
+    if made := _apply(action, _targets(action, record_ids)):
+        BulkStep.objects.create(action=action, made=made)
+    action.position += len(record_ids)
+    action.changed += len(made)
+    if action.position >= len(action.selection.record_ids):
+        action.status = BulkAction.Status.DONE
+        records = f"{action.changed:,} record{'s' * (action.changed != 1)} in bulk"
+        log_event(action.member, "bulk", _DEEDS[Kind(action.kind)].format(records))
+
+
+def _apply(action: BulkAction, record_ids: list[int]) -> Made:
+    if not record_ids:
+        return []
+    if action.kind == Kind.LABEL:
+        return [(label.pk, None) for label in add_label(action.member, record_ids, action.label)]
+    if action.assignee:
+        return [(duty.pk, None) for duty in assign(action.assignee, record_ids, action.stage)]
+    mine = _my_votes(action, record_ids)
+    ballots = [
+        Ballot(
+            action.member_id,
+            pk,
+            action.value,
+            action.stage,
+            action.reason_id,
+            origin=Origin.BULK,
+            automated=mine[pk][3] if action.kind == Kind.REASON else is_automated(action),
+        )
+        for pk in record_ids
+    ]
+    votes = [vote for vote in cast_votes(action.member.review, ballots) if isinstance(vote, Vote)]
+    return [(vote.pk, mine[vote.record_id][0] if vote.record_id in mine else None) for vote in votes]
+
+
+def _step_back(action: BulkAction) -> None:
+    review, step = action.member.review, action.steps.order_by("id").last()
+    if step is None:
+        action.status = BulkAction.Status.UNDONE
+        log_event(action.member, "bulk", "undid a bulk action")
+        return
+    made = dict(step.made)
+    if action.kind == Kind.LABEL:
+        Label.objects.filter(id__in=made).delete()
+        touch(review)
+    elif action.kind == Kind.ASSIGN:
+        release(review, Duty.objects.filter(id__in=made))
+    else:
+        cast_votes(review, _ballots_back(action, made))
+    step.delete()
+    action.position = max(action.position - STEP, 0)
+
+
+def _ballots_back(action: BulkAction, made: dict[int, int | None]) -> list[Ballot]:
+    records = dict(Vote.objects.filter(id__in=made).values_list("id", "record"))
+    kept = kept_ids(action.member.review, records.values())
+    standing = {vote for vote, _, _, _ in _my_votes(action, list(kept.values())).values()}
+    earlier = Vote.objects.in_bulk(list(filter(None, made.values())))
+    ballots = []
+    for pk in made.keys() & standing:
+        old = earlier.get(made[pk]) or Vote(value=Value.WITHDRAWN, origin=Origin.BULK)
+        ballots.append(
+            Ballot(
+                action.member_id, records[pk], old.value, action.stage, old.reason_id, None, old.origin, old.automated
+            )
+        )
+    return ballots

@@ -1,0 +1,116 @@
+"""The list of records with its facets, and the pane that shows one of them."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.gzip import gzip_page
+
+from reviews.jobs.queueing import latest_job, request_job
+from reviews.models import Can, Job, Member
+from reviews.search.highlight import sought_terms
+from reviews.search.plain import parse_search
+from reviews.search.tree import Node, QueryError
+from reviews.web.pages import review_page
+from screening.desk.cards import build_cards, record_or_404, split_abstract
+from screening.desk.story import record_standing
+from screening.models import Stage
+from screening.reasons import offered_reasons
+from screening.workspace.catalogue import NotIndexed
+from screening.workspace.finding import Finding
+from screening.workspace.highlights import keywords_of, marked
+from screening.workspace.panel import chips_of, choices_of, sections_of, year_bars
+from screening.workspace.rows import rows_of
+from screening.workspace.views import FACETS, SORTS, View, one_of, whole_number
+
+PAGE_SIZE = 50
+PATIENCE = 3_000
+"""The records that a page indexes itself, in under a second. For more it shows a worker's progress."""
+SEARCHED_VALUES = 30
+
+
+def _terms(keywords: dict[str, tuple[str, ...]], tree: Node, field: str) -> dict[str, tuple[str, ...]]:
+    return {**keywords, "found": tuple(sought_terms(tree, field))}
+
+
+def _listing(request: HttpRequest, finding: Finding) -> dict[str, Any]:
+    """With `shown`, the rows stay those that are on the screen, and the next page follows those that still match."""
+    found, offset = finding.record_ids, whole_number(request.GET, "offset") or 0
+    if offset >= len(found):
+        offset = max(len(found) - 1, 0) // PAGE_SIZE * PAGE_SIZE
+    page = found[offset : offset + PAGE_SIZE]
+    if "shown" in request.GET:
+        shown = [int(pk) for pk in request.GET["shown"].split(",")[:PAGE_SIZE] if pk.isdecimal() and len(pk) < 18]
+        page = finding.catalogue.record_ids[finding.catalogue.positions(list(dict.fromkeys(shown)))]
+    end = offset + int(np.isin(page, found).sum())
+    terms = _terms(finding.keywords, finding.tree, "title")
+    return {
+        "finding": finding,
+        "rows": [(row, marked(row.citation.title, terms)) for row in rows_of(finding, page)],
+        "sections": sections_of(finding),
+        "bars": year_bars(finding),
+        "chips": chips_of(finding),
+        "year_pairs": replace(finding.view, year_from=None, year_to=None).pairs(),
+        "offset": offset,
+        "end": end,
+        "previous": max(offset - PAGE_SIZE, 0),
+    }
+
+
+def _indexing(member: Member) -> Job:
+    job = latest_job("index", member.review)
+    return job if job and not job.is_over else request_job("index", member.review)
+
+
+@gzip_page
+@review_page(get=Can.VIEW)
+def workspace(request: HttpRequest, member: Member) -> HttpResponse:
+    view = View.read(request.GET)
+    context: dict[str, Any] = {
+        "view": view,
+        "sorts": SORTS,
+        "stages": Stage.choices,
+        "filter_pairs": replace(view, q=View.q, sort=View.sort, stage=View.stage).pairs(),
+        "unfiltered": View(stage=view.stage, sort=view.sort).query,
+        "action": member.bulk_actions.filter(pk=whole_number(request.GET, "action")).first(),
+    }
+    try:
+        context |= _listing(request, Finding(member, view, PATIENCE))
+    except QueryError as error:
+        at = (error.column or 1) - 1
+        context |= {"error": error, "around": (view.q[:at][-60:], view.q[at : at + 1], view.q[at + 1 :][:60])}
+    except NotIndexed:
+        context["job"] = _indexing(member)
+    part = "#live" if "shown" in request.GET else "#panes" if "HX-Request" in request.headers else ""
+    return render(request, f"workspace/list.html{part}", context)
+
+
+@review_page(get=Can.VIEW)
+def facet_values(request: HttpRequest, member: Member) -> HttpResponse:
+    """The values of one facet that hold some text."""
+    view, name = View.read(request.GET), one_of(request.GET, "facet", list(FACETS))
+    containing = request.GET.get("containing", "").strip()
+    values = Finding(member, view).facet(name, containing, SEARCHED_VALUES)
+    return render(request, "workspace/_facets.html#choices", {"choices": choices_of(view, name, values), "name": name})
+
+
+@review_page(get=Can.VIEW)
+def pane(request: HttpRequest, member: Member, record_id: int) -> HttpResponse:
+    view, record = View.read(request.GET), record_or_404(member, record_id)
+    keywords, tree = keywords_of(member.review), parse_search(view.q, lambda warning: None)
+    card, in_abstract = build_cards(member, [record.pk])[0], _terms(keywords, tree, "abstract")
+    card = replace(
+        card,
+        title=marked(card.citation.title, _terms(keywords, tree, "title")),
+        sections=[(heading, marked(text, in_abstract)) for heading, text in split_abstract(card.citation.abstract)],
+    )
+    standing = record_standing(member, record)
+    context = {
+        "card": card,
+        "standing": standing,
+        "at": next((at for at in standing.stages if at.stage == view.stage), None),
+        "reasons": offered_reasons(member.review),
+    }
+    return render(request, "workspace/_pane.html", context)

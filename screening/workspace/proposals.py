@@ -1,0 +1,87 @@
+"""Keywords proposed from the votes that a member may see."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+from math import sqrt
+
+from django.db.models import Q
+
+from reviews.models import Member, Record
+from reviews.records import stream_citations
+from reviews.search.highlight import mark
+from reviews.search.schema import words
+from screening.blinding import visible_stances
+from screening.models import Origin, Stage, Status, Value
+from screening.workspace.highlights import keywords_of
+
+MOST_READ = 900
+"""Of each side, the latest."""
+LEAST_RECORDS = 3
+LEAST_Z = 1.96
+PROPOSED = 15
+
+
+@dataclass(frozen=True)
+class Proposal:
+    term: str
+    kind: str
+    included: int
+    excluded: int
+
+
+@dataclass(frozen=True)
+class Proposals:
+    results: list[Proposal]
+    included: int
+    excluded: int
+    """How many records of each side were read."""
+
+
+def _voted(member: Member, included: bool) -> list[int]:
+    """Settled records on one side, and the member's own votes on the rest. Bulk votes only echo their filter."""
+    status, values = (Status.INCLUDE, [Value.INCLUDE, Value.MAYBE]) if included else (Status.EXCLUDE, [Value.EXCLUDE])
+    mine = Q(member=member, value__in=values, outcome__status__in=[Status.PENDING, Status.CONFLICT])
+    stances = visible_stances(member).filter(Q(outcome__status=status) | mine, stage=Stage.ABSTRACT)
+    latest = stances.exclude(vote__origin=Origin.BULK).order_by("-vote").values_list("record", flat=True)
+    return list(dict.fromkeys(latest[: 2 * MOST_READ]))[:MOST_READ]
+
+
+def _count_terms(record_ids: list[int]) -> Counter[str]:
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS  # Slow to load, and seldom needed.
+
+    counts: Counter[str] = Counter()
+    for _, citation in stream_citations(Record.objects.filter(id__in=record_ids)):
+        text = [
+            word if len(word) > 2 and word[0].isalpha() and word not in ENGLISH_STOP_WORDS else ""
+            for word in words(f"{citation.title} a {citation.abstract}")
+        ]
+        counts.update({*filter(None, text), *(f"{one} {other}" for one, other in pairwise(text) if one and other)})
+    return counts
+
+
+def propose_keywords(member: Member) -> Proposals:
+    """The words and pairs of words whose presence best tells includes from excludes, by a two-proportion z-test."""
+    sides = [_voted(member, included) for included in (True, False)]
+    (included, excluded), (includes, excludes) = map(_count_terms, sides), map(len, sides)
+    if not (includes and excludes):
+        return Proposals([], includes, excludes)
+
+    def z_score(term: str) -> float:
+        pooled = (included[term] + excluded[term]) / (includes + excludes)
+        spread = sqrt(pooled * (1 - pooled) * (1 / includes + 1 / excludes))
+        return (included[term] / includes - excluded[term] / excludes) / spread if spread else 0
+
+    keywords = keywords_of(member.review)
+    results: list[Proposal] = []
+    for kind, counts, sign in (("include", included, 1), ("exclude", excluded, -1)):
+        scored = sorted((-sign * z_score(term), term) for term, count in counts.items() if count >= LEAST_RECORDS)
+        chosen: list[str] = []
+        for score, term in scored:
+            if -score < LEAST_Z or len(chosen) == PROPOSED:
+                break
+            is_known = any(its_kind for _, its_kind in mark(term, keywords))
+            if not is_known and set(term.split()).isdisjoint(" ".join(chosen).split()):
+                chosen.append(term)
+        results += [Proposal(term, kind, included[term], excluded[term]) for term in chosen]
+    return Proposals(results, includes, excludes)

@@ -1,0 +1,42 @@
+"""A page of the list, read in the same few queries whatever its length."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reviews.formats.citation import Citation
+from reviews.records import citations_by_id
+from screening.workspace.decisions import NONE
+from screening.workspace.finding import Finding
+
+
+@dataclass(frozen=True)
+class Row:
+    id: int
+    citation: Citation
+    my_vote: str | None
+    outcome: str | None
+    outcome_label: str
+    suggestion: str | None
+    labels: list[str]
+
+
+def rows_of(finding: Finding, record_ids: np.ndarray) -> list[Row]:
+    """What screening says of each record comes from the facets, so a row and a count never disagree."""
+    citations = citations_by_id(record_ids.tolist())
+    positions = finding.catalogue.positions(record_ids)
+    votes, outcomes, suggestions, labels = (
+        finding.columns[name].values_at(positions) for name in ("my_vote", "outcome", "suggestion", "label")
+    )
+
+    def only(values: list[str]) -> str | None:
+        return None if values[0] == NONE else values[0]
+
+    outcome_label = finding.columns["outcome"].label
+    return [
+        Row(pk, citations[pk], only(vote), only(outcome), outcome_label(outcome[0]), only(suggestion), its_labels)
+        for pk, vote, outcome, suggestion, its_labels in zip(
+            record_ids.tolist(), votes, outcomes, suggestions, labels, strict=True
+        )
+        if pk in citations
+    ]

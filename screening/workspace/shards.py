@@ -1,0 +1,111 @@
+"""The cache behind the workspace: folders that each hold the search index and facet arrays of some records.
+
+A shard is never changed. It holds each record under a stamp of what had been merged, fetched or corrected into it, and
+serves those whose stamp still holds. After an import, a merge or a correction only the others are indexed again.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+from django.db.models import Q, TextField
+from django.db.models.functions import Cast
+
+from reviews.caches import UNREADABLE, discard, publishing
+from reviews.chunks import chunked
+from reviews.errors import Refusal
+from reviews.formats.citation import Citation
+from reviews.models import Record, Review
+from reviews.records import kept_records
+from reviews.search import schema
+from reviews.search.index import SearchIndex
+from reviews.storing import SHOWN_FIELDS, to_citation
+from screening.workspace.columns import OWN_FACETS, Vocabulary
+
+FORMAT = f"{schema.VERSION}.1"
+SORT_KEY_LENGTH = 48
+_OVERLAYS = ("merged_fields", "fetched_fields", "corrected_fields")
+_OVERLAY_TEXTS = [Cast(name, TextField()) for name in _OVERLAYS]
+
+
+def shards_folder(review: Review) -> Path:
+    return review.cache_folder / "search"
+
+
+def _stamp(overlays: Sequence[str | None]) -> int:
+    if not any(overlays):
+        return 0
+    return int.from_bytes(hashlib.blake2b(repr(tuple(overlays)).encode(), digest_size=7).digest())
+
+
+def current_stamps(review: Review, record_ids: np.ndarray) -> np.ndarray:
+    """Alongside the ids, which ascend."""
+    overlaid = Q(*((f"{name}__isnull", False) for name in _OVERLAYS), _connector=Q.OR)
+    rows = kept_records(review).filter(overlaid).values_list("id", *_OVERLAY_TEXTS)
+    stamps = {pk: _stamp(overlays) for pk, *overlays in rows.iterator()}
+    return np.array([stamps.get(pk, 0) for pk in record_ids.tolist()], dtype=np.int64)
+
+
+class Shard:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        with np.load(folder / "arrays.npz") as arrays:
+            self.arrays: dict[str, np.ndarray] = dict(arrays)
+        self.record_ids, self.stamps = self.arrays["record_ids"], self.arrays["stamps"]
+        self.reader = SearchIndex(folder / "index").reader()
+        self.values: dict[str, list[str]] = json.loads((folder / "values.json").read_bytes())
+        if len(self.reader) != len(self.record_ids):
+            raise ValueError(f"The index in {folder} is incomplete.")
+
+
+def open_shards(review: Review, already_open: dict[str, Shard]) -> list[Shard]:
+    """The review's shards, largest first. A damaged one is removed."""
+    shards = []
+    for folder in shards_folder(review).glob(f"{FORMAT}-*"):
+        try:
+            shards.append(already_open.get(folder.name) or Shard(folder))
+        except (*UNREADABLE, BadZipFile, Refusal):
+            discard(folder)
+    return sorted(shards, key=lambda shard: (-len(shard.record_ids), shard.folder.name))
+
+
+def _read(record_ids: list[int]) -> Iterator[tuple[int, Citation]]:
+    """Each record's stamp and citation, from one row, so that the two always agree."""
+    for chunk in chunked(record_ids, 900):
+        rows = Record.objects.filter(id__in=chunk).values_list("id", *_OVERLAY_TEXTS, *SHOWN_FIELDS)
+        found = {row[0]: row[1:] for row in rows}
+        for row in map(found.get, chunk):
+            yield (_stamp(row[: len(_OVERLAYS)]), to_citation(*row[len(_OVERLAYS) :])) if row else (0, Citation())
+
+
+def _sort_key(text: str) -> bytes:
+    return " ".join(schema.words(text[: 2 * SORT_KEY_LENGTH])).encode()
+
+
+def build_shard(review: Review, record_ids: np.ndarray) -> Shard:
+    stamps, citations = zip(*_read(record_ids.tolist()), strict=True)
+    arrays = {
+        "record_ids": record_ids,
+        "stamps": np.array(stamps, dtype=np.int64),
+        "year": np.array([citation.year or 0 for citation in citations], dtype=np.int32),
+        "title": np.array([_sort_key(citation.title) for citation in citations], dtype=f"S{SORT_KEY_LENGTH}"),
+        "author": np.array([_sort_key("".join(each.authors[:1])) for each in citations], dtype=f"S{SORT_KEY_LENGTH}"),
+    }
+    values = {}
+    for name, values_of in OWN_FACETS.items():
+        vocabulary = Vocabulary()
+        pairs = [(vocabulary.code(v), row) for row, citation in enumerate(citations) for v in values_of(citation) if v]
+        arrays[f"{name}_pairs"] = np.array(pairs, dtype=np.int32).reshape(-1, 2)
+        values[name] = vocabulary.values
+    digest = hashlib.sha256(record_ids.tobytes() + arrays["stamps"].tobytes()).hexdigest()[:24]
+    folder = shards_folder(review) / f"{FORMAT}-{digest}"
+    with publishing(folder) as draft:
+        np.savez(draft / "arrays.npz", **arrays)  # type: ignore[arg-type]
+        (draft / "values.json").write_text(json.dumps(values))
+        with SearchIndex(draft / "index").writer() as writer:
+            for row, citation in enumerate(citations):
+                writer.add(row, citation, ranked=False)
+    return Shard(folder)
