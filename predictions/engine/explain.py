@@ -4,7 +4,6 @@ A tree tries a few random features at each split, so how often the forest happen
 functions go to what the trees choose by: the information that a feature gives about the labels.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,20 +40,18 @@ class LinkedStudy:
     """Works that both cite, and a citation of one by the other."""
 
 
-def terms_that_matter(features: Features, rows: Sequence[int], labels: Sequence[bool], most: int = 15) -> Evidence:
+def terms_that_matter(features: Features, rows: np.ndarray, labels: np.ndarray, most: int = 15) -> Evidence:
     return _evidence(features, features.matrix, np.arange(features.matrix.shape[1]), rows, labels, most)
 
 
-def terms_of_record(
-    features: Features, row: int, rows: Sequence[int], labels: Sequence[bool], most: int = 8
-) -> Evidence:
+def terms_of_record(features: Features, row: int, rows: np.ndarray, labels: np.ndarray, most: int = 8) -> Evidence:
     """Citation links are left to `linked_includes`, which gives studies instead of identifiers."""
     columns = _columns_of_record(features, row)
     columns = columns[~features.is_kind(*LINK_KINDS)[columns]]
     return _evidence(features, features.matrix[:, columns], columns, rows, labels, most)
 
 
-def linked_includes(features: Features, row: int, included: Sequence[int], most: int = 5) -> list[LinkedStudy]:
+def linked_includes(features: Features, row: int, included: np.ndarray, most: int = 5) -> list[LinkedStudy]:
     columns = _columns_of_record(features, row)
     others = np.setdiff1d(np.asarray(included, int), [row])
     co_cited, coupled = (
@@ -72,8 +69,8 @@ def _evidence(
     features: Features,
     matrix: sparse.csc_array,
     columns: np.ndarray,
-    rows: Sequence[int],
-    labels: Sequence[bool],
+    rows: np.ndarray,
+    labels: np.ndarray,
     most: int,
 ) -> Evidence:
     is_include = np.asarray(labels, bool)

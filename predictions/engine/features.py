@@ -177,7 +177,7 @@ def _citations(corpus: Corpus, clusters: Mapping[str, str]) -> Iterator[_Occurre
     cites = sparse.csr_array((np.ones(len(references.rows), bool), (references.rows, references.first)), shape)
     cited, citing = (is_named @ cites.T).nonzero()
     # A citing record goes by its first identifier, as it would among the citations from outside.
-    names = [*corpus.vocabulary, *(f"record {row}" for row in range(len(corpus)))]
+    names = [*corpus.vocabulary, *["another record of this review"] * len(corpus)]
     name_of = np.arange(len(corpus)) + len(corpus.vocabulary)
     is_first = _starts_run(own.rows)
     name_of[own.rows[is_first]] = own.first[is_first]

@@ -27,6 +27,12 @@ class FeatureSet:
     """Grow the trees as Khabsa et al. (2016) do: on every feature however rare, and on plain bootstrap samples."""
 
     @property
+    def name(self) -> str:
+        """What `parse_feature_set` reads."""
+        spelt = "paper:" * self.as_published + "+".join(self.groups)
+        return next((name for name, named in NAMED.items() if named == self), spelt)
+
+    @property
     def needs_clusters(self) -> bool:
         return not CLUSTER_GROUPS.isdisjoint(self.groups)
 

@@ -53,7 +53,7 @@ def test_each_citing_article_is_one_feature_whether_known_from_outside_or_from_t
     assert every_feature(citations, "citations") == {
         ("cited_by", "w9"): [0, 1],
         ("cited_by", "w3"): [0, 1],
-        ("cited_by", "record 3"): [2],
+        ("cited_by", "another record of this review"): [2],
     }
 
 

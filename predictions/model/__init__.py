@@ -1,0 +1,1 @@
+"""The model page and the explanation of a suggestion."""
