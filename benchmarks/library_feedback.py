@@ -16,8 +16,9 @@ from typing import Any
 
 from benchmarks.library_pool import build_pool
 from library.engine.classifier import Learning
+from library.engine.examples import settings_for
 from library.engine.experiments import PATIENCE, score, simulate_feedback
-from library.engine.feedback import Ranker, Search, settings_for
+from library.engine.feedback import Ranker, Search
 from library.engine.store import Snapshot, open_library
 from library.engine.topics import Topic, read_topics
 

@@ -23,7 +23,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.library_pool import shared_records
-from library.engine.feedback import Ranker, Search, settings_for
+from library.engine.examples import settings_for
+from library.engine.feedback import Ranker, Search
 from library.engine.hits import describe_hits
 from library.engine.jats import Article, read_jats
 from library.engine.loading import load

@@ -23,8 +23,8 @@ def options(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     from library.engine import figures
+    from library.engine.examples import settings_for
     from library.engine.experiments import PATIENCE, Experiments
-    from library.engine.feedback import settings_for
     from library.engine.topics import read_topics
     from reviews.charts import save_chart
 

@@ -7,7 +7,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from library.engine.examples import ExampleSettings
+from library.engine.examples import METHODS, ExampleSettings, settings_for
 from library.engine.jats import Article
 from library.engine.lookup import articles_named, named_by
 from library.engine.matching import published_by
@@ -41,7 +41,7 @@ def search_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--until", metavar="DATE", default="", help="leave out what was published later")
     parser.add_argument("--relevant", metavar="ID", nargs="+", default=[], help="feedback: relevant articles")
     parser.add_argument("--irrelevant", metavar="ID", nargs="+", default=[], help="feedback: irrelevant articles")
-    parser.add_argument("--method", choices=("learned", "positive", "full"), default="learned", help="of feedback")
+    parser.add_argument("--method", choices=list(METHODS), default="learned", help="of feedback")
     parser.add_argument("--limit", type=int, metavar="N", help="articles to list (default: 20, none for a strategy)")
     setting_options(parser)
 
@@ -99,7 +99,7 @@ def _by_strategy(snapshot: Snapshot, arguments: argparse.Namespace) -> dict[str,
 
 
 def _by_rank(snapshot: Snapshot, arguments: argparse.Namespace) -> dict[str, Any]:
-    from library.engine.feedback import Ranker, Search, settings_for
+    from library.engine.feedback import Ranker, Search
     from library.engine.hits import describe_hits
 
     examples = list(articles_named(snapshot, arguments.example).values())

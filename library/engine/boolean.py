@@ -59,7 +59,7 @@ def ranked_matches(snapshot: Snapshot, text: str, full_text: bool, until: str) -
 
 
 def check_known(
-    snapshot: Snapshot, text: str, known: Sequence[Article], syntax: str | None, full_text: bool
+    snapshot: Snapshot, text: str, known: Sequence[Article], syntax: str | None, full_text: bool, until: str = ""
 ) -> dict[str, Any]:
     """Which known studies a strategy finds, and where it loses the others. Misses come first."""
     if not 0 < len(known) <= MOST_KNOWN:
@@ -82,5 +82,13 @@ def check_known(
         }
         for article, study in zip(articles, check.studies, strict=True)
     ]
+    early = set(snapshot.reader.matches(published_by(until)).tolist()) if until else None
+    for row, study in zip(studies, check.studies, strict=True):
+        if study.found and study.id and early is not None and study.id not in early:
+            row |= {"verdict": "missed", "explanation": f"It was published after {until}, the search’s date limit."}
     studies.sort(key=lambda study: ("missed", "unchecked", "found").index(study["verdict"]))
-    return {"found": sum(study.found for study in check.studies), "studies": studies, "warnings": check.warnings}
+    return {
+        "found": sum(study["verdict"] == "found" for study in studies),
+        "studies": studies,
+        "warnings": check.warnings,
+    }

@@ -32,7 +32,7 @@ class Learning:
     """The power of the inverse document frequency."""
     penalty: float = 1.0
     relevant_weight: float = 3.0
-    background_weight: float = 10.0
+    background_weight: float = 40.0
     """The library's average article is one more irrelevant one, which counts this many times."""
 
 

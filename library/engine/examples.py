@@ -2,9 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import cache, lru_cache
+from typing import Any
 
 from library.engine.jats import Article
 from library.engine.matching import Term, spellings
@@ -53,6 +54,20 @@ LIMITS = {
 }
 
 
+METHODS = {"learned": "Learned from all marks", "positive": "Positive only", "full": "Positive and negative"}
+_POOLING = ExampleSettings(max_query_terms=40, min_term_freq=1, minimum_should_match=0)
+"""The classifier can put right a wide query, but not a narrow one."""
+
+
+def settings_for(method: str, given: Mapping[str, Any]) -> ExampleSettings:
+    """The method's default settings, changed by those that were given."""
+    if method not in METHODS:
+        raise Refusal(f"Choose the feedback from: {', '.join(METHODS)}.")
+    chosen = {name: given[name] for name in asdict(_POOLING) if given.get(name) is not None}
+    chosen |= {"fields": tuple(chosen["fields"])} if "fields" in chosen else {}
+    return replace(_POOLING if method == "learned" else ExampleSettings(), **chosen)
+
+
 def term_counts(article: Article) -> TermCounts:
     citation = article.citation
     found = {
@@ -72,6 +87,8 @@ def choose_terms(
     As in the Elasticsearch query that the paper uses, counts are summed over the examples, and no term of a
     counter-example can be chosen.
     """
+    if not liked:
+        return []
     counts: TermCounts = Counter()
     for example in liked:
         counts.update(example)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from library.engine.boolean import ranked_matches
-from library.engine.examples import ExampleSettings
-from library.engine.feedback import Ranker, Search, settings_for
+from library.engine.examples import ExampleSettings, settings_for
+from library.engine.feedback import Ranker, Search
 from library.engine.matching import terms_query, text_terms
 from library.engine.store import Snapshot
 from library.engine.topics import Topic

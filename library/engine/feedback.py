@@ -7,9 +7,8 @@ version, the search and the marks, so a logged search can be repeated.
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Any
 
 from library.engine.classifier import Learning, Pool, Space, space_of
 from library.engine.examples import ExampleSettings, TermCounts, choose_terms, describe_terms, term_counts
@@ -20,19 +19,7 @@ from library.engine.vectors import Features
 from reviews.errors import Refusal
 from reviews.formats.citation import Citation
 
-METHODS = {"learned": "Learned from all marks", "positive": "Positive only", "full": "Positive and negative"}
 MOST_EXAMPLES = 1000
-_POOLING = ExampleSettings(max_query_terms=40, min_term_freq=1, minimum_should_match=0)
-"""The classifier can put right a wide query, but not a narrow one."""
-
-
-def settings_for(method: str, given: Mapping[str, Any]) -> ExampleSettings:
-    """The method's default settings, changed by those that were given."""
-    if method not in METHODS:
-        raise Refusal(f"Choose the feedback from: {', '.join(METHODS)}.")
-    chosen = {name: given[name] for name in asdict(_POOLING) if given.get(name) is not None}
-    chosen |= {"fields": tuple(chosen["fields"])} if "fields" in chosen else {}
-    return replace(_POOLING if method == "learned" else ExampleSettings(), **chosen)
 
 
 @dataclass(frozen=True)

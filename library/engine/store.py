@@ -23,7 +23,8 @@ from reviews.search.mesh import Mesh
 
 COMMIT_SECONDS = 30
 """The most work that an interruption can cost."""
-WRITER_MEMORY = 256_000_000
+WRITER_MEMORY = 64_000_000
+"""Small, because the index merges its segments eight at a time and maps them into memory to do so."""
 QUICK_REPAIR = 100_000
 """A search brings the index up to date by itself if no more articles than this are missing from it."""
 

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from library.engine.examples import ExampleSettings, choose_terms, term_counts
-from library.engine.feedback import Ranker, Search, settings_for
+from library.engine.examples import ExampleSettings, choose_terms, settings_for, term_counts
+from library.engine.feedback import Ranker, Search
 from library.engine.hits import describe_hits
 from library.engine.jats import Article
 from library.engine.lookup import split_identifiers

@@ -1,0 +1,170 @@
+from typing import Any
+
+from django import forms
+
+from library.engine.examples import FIELDS, LIMITS, METHODS, settings_for
+from library.engine.fetching import SOURCES
+from library.models import SavedSearch, Schedule
+from library.searching import MOST_CHARACTERS
+from library.sending import MOST_DEPTH, USUAL_DEPTH
+from reviews.web.forms import text_area
+
+STRATEGY = "1. exp Gout/\n2. (gout or (uric adj2 acid)).ti,ab.\n3. or/1-2"
+SETTING_HINTS = {
+    "terms_per_doc": "Terms taken for each example",
+    "max_query_terms": "The most terms in all",
+    "min_doc_freq": "Articles that must have a term",
+    "min_term_freq": "Times the examples must use a term",
+    "irrelevant_queue_size": "Latest irrelevant marks that rule terms out",
+    "minimum_should_match": "Per cent of the terms that a result must have",
+    "max_scroll": "The length of the list",
+}
+
+
+def _identifiers(
+    label: str, hint: str = "PMIDs, PMC ids or DOIs, with spaces, commas or new lines between them."
+) -> forms.CharField:
+    return forms.CharField(label=label, help_text=hint, required=False, max_length=2_000_000, widget=text_area(3))
+
+
+class LibraryForm(forms.Form):
+    full_text = forms.BooleanField(label="Search the full text too, where the library has it", required=False)
+    until = forms.CharField(
+        label="Published up to", help_text="Optional: 2016, 2016-06 or 2016-06-20.", required=False, max_length=20
+    )
+
+
+class StrategyForm(LibraryForm):
+    text = forms.CharField(
+        label="Strategy",
+        help_text="Paste it as published, in Ovid or PubMed syntax, with or without line numbers.",
+        max_length=MOST_CHARACTERS,
+        strip=False,
+        widget=forms.Textarea({"rows": 10, "placeholder": STRATEGY, "class": "strategy", "spellcheck": "false"}),
+    )
+    syntax = forms.ChoiceField(
+        choices=[("", "Tell from the text"), ("ovid", "Ovid"), ("pubmed", "PubMed")], required=False
+    )
+    field_order = ["text", "syntax", "until"]
+
+
+class MatchForm(LibraryForm):
+    text = forms.CharField(
+        label="Title or question", help_text="In plain words.", max_length=MOST_CHARACTERS, widget=text_area(3)
+    )
+    field_order = ["text", "until"]
+
+
+class ExamplesForm(LibraryForm):
+    examples = _identifiers("Two or more articles of the kind you want")
+    included = forms.BooleanField(label="Use this review’s included studies", required=False)
+    field_order = ["examples", "included", "until"]
+
+
+class SettingsForm(forms.Form):
+    """The parameters of van Rozendaal (2016, Appendix A)."""
+
+    method = forms.ChoiceField(
+        label="Feedback",
+        help_text="The first finds relevant articles soonest. The other two are van Rozendaal’s (2016).",
+        choices=list(METHODS.items()),
+        required=False,
+    )
+    fields_used = forms.MultipleChoiceField(
+        label="Take terms from",
+        choices=list(
+            zip(FIELDS, ["Title and abstract", "MeSH headings", "Keywords", "Full text, if searched"], strict=True)
+        ),
+        initial=list(FIELDS),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+    keep_stopwords = forms.BooleanField(label="Allow common words, such as “were”, as terms", required=False)
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        for name, (low, high) in LIMITS.items():
+            ours, papers = (getattr(settings_for(method, {}), name) for method in ("learned", "full"))
+            usual = f"{ours:,}" if ours == papers else f"{ours:,}, or {papers:,} with the paper’s feedback"
+            hint = f"{SETTING_HINTS[name]}. Left empty: {usual}."
+            self.fields[name] = forms.IntegerField(min_value=low, max_value=high, required=False, help_text=hint)
+
+    def given(self) -> dict[str, Any]:
+        values = self.cleaned_data
+        settings = values | {"fields": values["fields_used"] or None, "stopwords": not values["keep_stopwords"]}
+        return {"method": values["method"], "settings": settings}
+
+
+def _every() -> forms.TypedChoiceField:
+    return forms.TypedChoiceField(label="Run", choices=Schedule.Every.choices, coerce=int, initial=Schedule.Every.WEEK)
+
+
+class AlertForm(forms.Form):
+    text = forms.CharField(
+        label="PubMed search",
+        help_text="One query, as you would type it into PubMed. It runs now, and then on its schedule.",
+        max_length=MOST_CHARACTERS,
+        widget=forms.Textarea({"rows": 5, "class": "strategy", "spellcheck": "false"}),
+    )
+    since = forms.DateField(
+        label="Entered in PubMed since",
+        help_text="The day of your last search. Left empty, every match that the review lacks is brought in.",
+        required=False,
+        widget=forms.DateInput({"type": "date"}),
+    )
+    every_days = _every()
+
+
+SEARCH_FORMS: dict[str, type[forms.Form]] = {
+    SavedSearch.Kind.STRATEGY: StrategyForm,
+    SavedSearch.Kind.MATCH: MatchForm,
+    SavedSearch.Kind.EXAMPLES: ExamplesForm,
+    SavedSearch.Kind.PUBMED: AlertForm,
+}
+
+
+def initial_from(search: SavedSearch) -> dict[str, Any]:
+    """The forms' values for a new search that starts from an earlier one."""
+    values = {name: getattr(search, name) for name in ("text", "syntax", "full_text", "until", "since", "method")}
+    values["examples"] = " ".join(example["name"] for example in search.examples if "id" in example)
+    values["included"] = any("citation" in example for example in search.examples)
+    if settings := search.settings:
+        usual = settings_for(search.method, {})
+        values |= {name: settings[name] for name in LIMITS if settings[name] != getattr(usual, name)}
+        values |= {"fields_used": settings["fields"], "keep_stopwords": not settings["stopwords"]}
+    return values
+
+
+class MarkForm(forms.Form):
+    article = forms.IntegerField(min_value=1, max_value=2**62)
+    relevant = forms.NullBooleanField()
+
+
+class DepthForm(forms.Form):
+    depth = forms.IntegerField(
+        label="Best results to take", min_value=0, max_value=MOST_DEPTH, initial=USUAL_DEPTH, required=False
+    )
+
+    def clean_depth(self) -> int:
+        return USUAL_DEPTH if self.cleaned_data["depth"] is None else self.cleaned_data["depth"]
+
+
+class ScheduleForm(DepthForm):
+    every_days = _every()
+
+
+class CheckForm(forms.Form):
+    known = _identifiers("Studies known to be relevant")
+    included = forms.BooleanField(label="Check this review’s included studies", required=False)
+
+
+class FetchForm(forms.Form):
+    source = forms.ChoiceField(
+        help_text="PubMed has the MeSH headings, and PubMed Central the full text.", choices=list(SOURCES.items())
+    )
+    query = forms.CharField(
+        help_text="In the source’s own syntax.", required=False, max_length=MOST_CHARACTERS, widget=text_area(2)
+    )
+    identifiers = _identifiers(
+        "Or identifiers", "PMIDs for PubMed, PMC ids for PubMed Central, either or DOIs for Europe PMC."
+    )

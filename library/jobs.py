@@ -1,0 +1,120 @@
+"""The library's background work."""
+
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from library.engine.fetching import Order, fetch
+from library.engine.loading import Progress, load
+from library.filling import the_library, upload_folder
+from library.living import announce, book_next_run, report_failure, run_schedule
+from library.models import Delivery, Load, SavedSearch, Schedule
+from reviews.chunks import chunked
+from reviews.errors import Refusal
+from reviews.formats.citation import Citation
+from reviews.imports.batches import fill_batch
+from reviews.jobs.running import MOST_ATTEMPTS
+from reviews.models import Batch, Job
+from reviews.models.jobs import LeaseLost, TryLater
+from reviews.search.index import IndexBusy
+from reviews.sources.errors import Unavailable
+from screening.outside.access import open_services
+
+
+@contextmanager
+def _waiting_our_turn() -> Iterator[None]:
+    try:
+        yield
+    except IndexBusy as busy:
+        raise TryLater("Waiting for another load to finish…", 5) from busy
+    except Unavailable as outage:
+        raise TryLater(f"{outage} This will be tried again.", outage.wait) from outage
+
+
+@contextmanager
+def _telling_of_failure(job: Job, search: SavedSearch) -> Iterator[None]:
+    try:
+        yield
+    except (TryLater, LeaseLost):
+        raise
+    except Refusal as refusal:
+        report_failure(search, str(refusal))
+        raise
+    except Exception:
+        if job.attempts >= MOST_ATTEMPTS:
+            report_failure(search, "Something went wrong on the server. Its log has the details.")
+        raise
+
+
+def _every_second(job: Job) -> Progress:
+    told = 0.0
+
+    def tell(share: float, note: str) -> None:
+        nonlocal told
+        if time.monotonic() - told >= 1:
+            told = time.monotonic()
+            job.report(share, note)
+
+    return tell
+
+
+def load_articles(job: Job) -> None:
+    asked = Load.objects.get(pk=job.arguments["load"])
+    folder = upload_folder(asked.order["folder"]) if "folder" in asked.order else None
+    if asked.report is None:
+        with _waiting_our_turn():
+            if folder:
+                report = load(the_library(), sorted(folder.glob("*/*")), _every_second(job))
+            else:
+                with open_services() as services:
+                    report = fetch(the_library(), services, Order(**asked.order), _every_second(job))
+        asked.report, asked.summary = report.as_json(), "" if report.failed and report.came_to_nothing else str(report)
+        asked.save(update_fields=["report", "summary"])
+    if folder:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def send_to_review(job: Job) -> None:
+    delivery = Delivery.objects.select_related("search", "batch__review").get(pk=job.arguments["delivery"])
+    total = len(delivery.keys)
+    with _telling_of_failure(job, delivery.search), _waiting_our_turn():
+        fill_batch(delivery.batch, _citations(delivery), lambda count: job.report(count / total, f"{count:,} records"))
+    if delivery.batch.status == Batch.Status.DONE:
+        announce(delivery)
+
+
+def _citations(delivery: Delivery) -> Iterator[Citation]:
+    keys, given = delivery.keys, 0
+    source = _from_pubmed if delivery.search.kind == SavedSearch.Kind.PUBMED else _from_library
+    for citation in source(keys):
+        given += 1
+        yield citation
+    lost = f"{len(keys) - given:,} of the articles were withdrawn from the source before they could be copied."
+    delivery.batch.warnings = [{"line": 0, "message": lost}] if given < len(keys) else []
+
+
+def _from_pubmed(pmids: list[int]) -> Iterator[Citation]:
+    with open_services() as services:
+        yield from services.pubmed.fetch(map(str, pmids))
+
+
+def _from_library(keys: list[int]) -> Iterator[Citation]:
+    snapshot = the_library().snapshot()
+    for chunk in chunked(keys, 500):
+        held = snapshot.articles(chunk)
+        yield from (held[key].citation for key in chunk if key in held)
+
+
+def run_living_search(job: Job) -> None:
+    schedule = (
+        Schedule.objects.select_related("search", "member__review").filter(search=job.arguments["search"]).first()
+    )
+    if schedule is None:
+        return
+    # Booked first, so that no failure of this run can end the schedule.
+    book_next_run(schedule)
+    if not schedule.member.review.archived_at:
+        job.report(0, "Searching…")
+        with _telling_of_failure(job, schedule.search), _waiting_our_turn():
+            run_schedule(schedule)
