@@ -44,11 +44,12 @@ def find_duplicates(
 ) -> Duplicates:
     """Read the citations once, keeping only their keys.
 
-    The first `known` rows are not compared with each other. Rows in `grouped` are one publication already. Pairs in
-    `apart` are never brought into one group, or doubted again. Both are read after the citations.
+    The first `known` rows are not compared with each other, and since they may have votes, a newer row that matches
+    two of them does not merge them. Rows in `grouped` are one publication already. Pairs in `apart` are never brought
+    into one group, or doubted again. Both are read after the citations.
     """
     keys = [key_of(citation) for citation in citations]
-    groups = _Groups(keys, grouped, apart)
+    groups = _Groups(keys, known, grouped, apart)
     links: dict[Match, list[Link]] = defaultdict(list)
     for first, second in candidate_pairs(keys, known):
         match, reason = judge(keys[first], keys[second])
@@ -63,11 +64,11 @@ def find_duplicates(
         for link in links[match]:
             if groups.of(link.first) == groups.of(link.second):
                 continue
-            if link not in held and groups.compatible(link.first, link.second):
+            if link not in held and not groups.both_known(*link[:2]) and groups.compatible(*link[:2]):
                 groups.join(link.first, link.second)
                 merges.append(link)
             else:
-                refused.append(link._replace(reason=f"{link.reason}, but one also resembles a different publication"))
+                refused.append(link._replace(reason=f"{link.reason}, but one of them also matches another record"))
 
     grown = {groups.of(link.first) for link in merges}
     found = sorted(sorted(groups.rows[group]) for group in grown)
@@ -77,9 +78,13 @@ def find_duplicates(
 class _Groups:
     """Rows joined into publications. A group goes by the number of one of its rows."""
 
-    def __init__(self, keys: list[Key], grouped: Iterable[Sequence[int]], apart: Iterable[tuple[int, int]]) -> None:
+    def __init__(
+        self, keys: list[Key], known: int, grouped: Iterable[Sequence[int]], apart: Iterable[tuple[int, int]]
+    ) -> None:
         self.keys = keys
         self.rows: dict[int, list[int]] = {}
+        self._known = known
+        self._earliest: dict[int, int] = {}
         self._group: dict[int, int] = {}
         self._versions: dict[int, list[Key]] = {}
         self._apart: dict[int, set[int]] = {}
@@ -95,6 +100,9 @@ class _Groups:
 
     def versions(self, row: int) -> list[Key]:
         return self._versions.get(self.of(row)) or [self.keys[row]]
+
+    def both_known(self, one: int, other: int) -> bool:
+        return all(self._earliest.get(self.of(row), row) < self._known for row in (one, other))
 
     def kept_apart(self, one: int, other: int) -> bool:
         return any(self.of(row) == self.of(other) for row in self._apart.get(self.of(one), ()))
@@ -129,6 +137,7 @@ class _Groups:
         versions = dict.fromkeys(self.versions(large) + self.versions(small))
         self._versions[large] = sorted(versions, key=lambda key: -sum(map(bool, key)))[:VERSIONS_CHECKED]
         self._versions.pop(small, None)
+        self._earliest[large] = min(self._earliest.get(large, large), self._earliest.pop(small, small))
         moved = self.rows.pop(small, [small])
         self.rows.setdefault(large, [large]).extend(moved)
         self._group.update(dict.fromkeys(moved, large))

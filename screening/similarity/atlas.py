@@ -1,8 +1,6 @@
 """A review's vectors and map on disk: written once, published by rename, and mapped into memory to be read."""
 
 import json
-import shutil
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from reviews.caches import UNREADABLE, discard, publishing
 from screening.similarity.vectors import Vectors
 
 _ARRAYS = ("ids", "data", "indices", "indptr", "terms", "points", "clusters")
@@ -45,18 +44,12 @@ class Atlas:
         return row if row < len(self.ids) and self.ids[row] == record_id else None
 
     def save(self, folder: Path) -> None:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        draft = Path(tempfile.mkdtemp(prefix=".", dir=folder.parent))
         matrix = self.vectors.matrix
         arrays = (self.ids, matrix.data, matrix.indices, matrix.indptr, self.vectors.terms)
-        try:
+        with publishing(folder) as draft:
             for name, array in zip(_ARRAYS, (*arrays, self.map.points, self.map.clusters), strict=True):
                 np.save(draft / f"{name}.npy", array)
             (draft / "islands.json").write_text(json.dumps(self.map.islands))
-            shutil.rmtree(folder, ignore_errors=True)
-            draft.rename(folder)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
 
     @classmethod
     def load(cls, folder: Path) -> "Atlas | None":
@@ -66,7 +59,8 @@ class Atlas:
                 np.load(folder / f"{name}.npy", mmap_mode="r") for name in _ARRAYS
             )
             islands = [Island(*island) for island in json.loads((folder / "islands.json").read_text())]
-        except (OSError, ValueError, EOFError):
+        except UNREADABLE:
+            discard(folder)
             return None
         matrix = csr_matrix((data, indices, indptr), shape=(len(ids), len(terms)))
         return cls(ids, Vectors(matrix, terms), Map(points, clusters, islands))

@@ -28,7 +28,7 @@ def draw_map(vectors: Vectors, names_from: Vectors) -> Map:
         return Map(np.zeros((0, 2), np.float32), np.zeros(0, np.int16), [])
     random = np.random.default_rng(0)
     topics = _topics(vectors.matrix, random)
-    placed = topics.any(axis=1)
+    placed = np.count_nonzero(topics, axis=1) > 0
     labels = np.full(count, MOST_CLUSTERS)
     if placed.any():
         labels[placed] = _cluster(topics[placed], random)

@@ -1,6 +1,6 @@
 """Describe records by TF-IDF vectors (Salton and Buckley, 1988), so that likeness is a dot product."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
@@ -8,44 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from reviews.duplicates.keys import plain_words
 from reviews.formats.citation import Citation
+from screening.similarity.bases import LONGEST_TERM, Basis
 
-LONGEST_TERM = 80
 SHARED_TERMS_SHOWN = 4
-
-
-def _text(citation: Citation) -> list[str]:
-    return plain_words(citation.title) * 2 + plain_words(citation.abstract)
-
-
-def _authors(citation: Citation) -> list[str]:
-    """Family name and first initial, which is all that some databases give."""
-    names = (name.partition(",") for name in citation.authors)
-    return [f"{' '.join(plain_words(family)).title()} {given.strip()[:1]}".strip() for family, _, given in names]
-
-
-def _mesh(citation: Citation) -> list[str]:
-    return [heading.partition("/")[0].strip("* ") for heading in citation.mesh]
-
-
-def _references(citation: Citation) -> list[str]:
-    return [reference.lower()[:LONGEST_TERM] for reference in citation.references]
-
-
-class Basis(NamedTuple):
-    label: str
-    terms: Callable[[Citation], list[str]]
-    is_prose: bool = False
-
-
-BASES = {
-    "text": Basis("Title and abstract", _text, is_prose=True),
-    "title": Basis("Title", lambda citation: plain_words(citation.title), is_prose=True),
-    "authors": Basis("Authors", _authors),
-    "mesh": Basis("MeSH terms", _mesh),
-    "references": Basis("Shared references", _references),
-}
 
 
 class Neighbour(NamedTuple):

@@ -108,6 +108,11 @@ def test_known_rows_are_only_compared_with_newer_ones():
     assert merged(ARTICLE, APART["erratum"], ARTICLE, known=2) == [[0, 2]]
 
 
+def test_a_new_row_that_matches_two_known_ones_leaves_their_merge_to_a_person():
+    found = find_duplicates([ARTICLE] * 3, known=2)
+    assert (found.groups, [link[:2] for link in found.doubtful]) == ([[0, 2]], [(1, 2)])
+
+
 def test_a_new_copy_joins_a_group_that_a_person_made():
     assert merged(ARTICLE, Citation("Light"), ARTICLE, known=2, grouped=[[0, 1]]) == [[0, 1, 2]]
 

@@ -6,8 +6,9 @@ import pytest
 
 from reviews.formats.citation import Citation
 from screening.similarity.atlas import Atlas
+from screening.similarity.bases import BASES
 from screening.similarity.layout import UNPLACED, draw_map
-from screening.similarity.vectors import BASES, vectorise
+from screening.similarity.vectors import vectorise
 
 SUBJECTS = [
     "asthma inhaler wheeze airway steroid",

@@ -1,0 +1,97 @@
+"""Two records side by side, with the words in which they differ marked."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel
+
+from reviews.duplicates.keys import plain_words
+from reviews.formats.citation import Citation
+from reviews.grouping import own_citations
+from reviews.models import Batch, Record
+from reviews.models.duplicates import Pair
+
+Marked = list[tuple[str, bool]]
+"""Pieces of a text, and whether the other text lacks each."""
+
+FIELDS = {
+    "title": "Title",
+    "authors": "Authors",
+    "year": "Year",
+    "journal": "Journal",
+    "volume": "Volume",
+    "issue": "Issue",
+    "pages": "Pages",
+    "doi": "DOI",
+    "pmid": "PMID",
+    "publication_types": "Type",
+    "abstract": "Abstract",
+}
+_WORDS = re.compile(r"([^\W_]+)")
+
+
+class Row(NamedTuple):
+    label: str
+    sides: tuple[Marked, Marked]
+
+    @property
+    def differs(self) -> bool:
+        return any(marked for side in self.sides for _, marked in side)
+
+
+class Side(NamedTuple):
+    record_id: int
+    citation: Citation
+    batch: Batch
+
+
+@dataclass(frozen=True)
+class Comparison:
+    pair: Pair
+    sides: tuple[Side, Side]
+
+    @property
+    def rows(self) -> list[Row]:
+        texts = {label: [_text(side.citation, name) for side in self.sides] for name, label in FIELDS.items()}
+        return [Row(label, mark_differences(*both)) for label, both in texts.items() if any(both)]
+
+
+def compare(pairs: list[Pair]) -> list[Comparison]:
+    """In a fixed number of queries."""
+    ids = {pk for pair in pairs for pk in (pair.first_id, pair.second_id)}
+    citations = own_citations(ids)
+    batch_of = dict(Record.objects.filter(id__in=ids).values_list("id", "batch"))
+    batches = Batch.objects.only("name", "source", "round").in_bulk(set(batch_of.values()))
+    sides = {pk: Side(pk, citations[pk], batches[batch_of[pk]]) for pk in ids}
+    return [Comparison(pair, (sides[pair.first_id], sides[pair.second_id])) for pair in pairs]
+
+
+def mark_differences(one: str, other: str) -> tuple[Marked, Marked]:
+    """Case, accents and punctuation are no differences, and neither is a field that one record lacks."""
+    pieces = [_WORDS.split(text) for text in (one, other)]
+    changed: tuple[set[int], set[int]] = (set(), set())
+    if one and other:
+        words, other_words = (["".join(plain_words(word)) for word in side[1::2]] for side in pieces)
+        for tag, position, other_position in Indel.editops(words, other_words).as_list():
+            if tag == "delete":
+                changed[0].add(2 * position + 1)
+            else:
+                changed[1].add(2 * other_position + 1)
+    return _runs(pieces[0], changed[0]), _runs(pieces[1], changed[1])
+
+
+def _runs(pieces: list[str], changed: set[int]) -> Marked:
+    runs: Marked = []
+    for position, piece in enumerate(pieces):
+        marked = position in changed or {position - 1, position + 1} <= changed
+        if runs and runs[-1][1] == marked:
+            runs[-1] = (runs[-1][0] + piece, marked)
+        elif piece:
+            runs.append((piece, marked))
+    return runs
+
+
+def _text(citation: Citation, name: str) -> str:
+    value = getattr(citation, name)
+    return "; ".join(value) if isinstance(value, list) else str(value or "")

@@ -1,0 +1,1 @@
+"""The similarity map and a record's neighbours."""

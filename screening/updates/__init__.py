@@ -1,0 +1,1 @@
+"""Update rounds, and copying records between reviews."""
