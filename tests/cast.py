@@ -39,7 +39,7 @@ def _invent(number):
 
 
 def run_jobs(*kinds):
-    """Do what the workers would, here and now, until no job (of these kinds) is due. A job that crashes fails the test."""
+    """Do what the workers would, until no job (of these kinds) is due. A job that crashes fails the test."""
     for _ in range(200):
         waiting = Job.objects.filter(status="queued", **({"kind__in": kinds} if kinds else {})).order_by("id")
         # Forests rest between runs; the tests do not wait for that.
@@ -53,7 +53,7 @@ def run_jobs(*kinds):
 
 
 class Team:
-    """A review with Alice as owner, Bob and Carol as reviewers, Rita as resolver and Victor as viewer. Oscar is an outsider."""
+    """Alice owns the review, Bob and Carol review, Rita resolves and Victor views. Oscar is an outsider."""
 
     ROLES = {"bob": "reviewer", "carol": "reviewer", "rita": "resolver", "victor": "viewer"}
 

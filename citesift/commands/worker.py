@@ -3,6 +3,7 @@ import os
 import socket
 import sys
 import threading
+import warnings
 from contextlib import suppress
 
 from citesift.commands.main import add_data_dir
@@ -46,6 +47,8 @@ def _check() -> None:
 
 
 def _run_lane(lane: str, child: bool) -> None:
+    from celery.exceptions import SecurityWarning
+
     from citesift.celery import app
     from reviews.jobs.queueing import LANES
     from reviews.jobs.sweeping import keep_sweeping
@@ -56,7 +59,7 @@ def _run_lane(lane: str, child: bool) -> None:
         os.nice(5)
     threading.Thread(target=keep_sweeping, args=[lane], daemon=True).start()
     # Messages carry only a job's id, as JSON, so Celery's warning about root and pickles does not apply.
-    os.environ.setdefault("C_FORCE_ROOT", "1")
+    warnings.simplefilter("ignore", SecurityWarning)
     os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
     app.Worker(
         hostname=f"{lane}-{os.getpid()}@{socket.gethostname()}",

@@ -47,7 +47,8 @@ def invite(sender: Member, email: str, role: str, site_url: str) -> Invited:
             )
             log_event(sender, "invited", f"invited {email} as {role}")
             member, link = None, site_url + reverse("join", args=[token])
-    text = f"{sender} asks you to join the review “{review}” as {role}.\n\n{link or site_url + review.get_absolute_url()}\n"
+    address = link or site_url + review.get_absolute_url()
+    text = f"{sender} asks you to join the review “{review}” as {role}.\n\n{address}\n"
     return Invited(member, link, send_email(email, "An invitation to a review", text))
 
 

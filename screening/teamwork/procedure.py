@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, fields, replace
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef
+from django.template.defaultfilters import pluralize
 
 from reviews.errors import Refusal
 from reviews.log import log_event
@@ -25,9 +26,11 @@ class Procedure:
         return replace(cls(*(getattr(review, field.name) for field in fields(cls))), **changes)  # type: ignore[arg-type]
 
     def __str__(self) -> str:
-        some = f" on {self.second_vote_percent}% of the abstracts and one on the rest"
-        abstracts = f"{self.abstract_votes}{some if self.abstract_votes > 1 and self.second_vote_percent < 100 else ' on each abstract'}"
-        return f"{abstracts}, {self.fulltext_votes} on each full text, {'blind' if self.blind else 'not blind'}"
+        where = "each abstract"
+        if self.abstract_votes > 1 and self.second_vote_percent < 100:
+            where = f"{self.second_vote_percent}% of the abstracts and 1 on the rest"
+        blinding = "blind" if self.blind else "not blind"
+        return f"{self.abstract_votes} on {where}, {self.fulltext_votes} on each full text, {blinding}"
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,7 @@ def set_procedure(owner: Member, *, unblinding_confirmed: bool = False, **change
     log_event(owner, "voting", f"set the votes to {wanted}", before=asdict(before), after=asdict(wanted))
     if effect.unblinds:
         how = "by lowering the votes needed" if wanted.blind else "by turning blinding off"
-        text = f"unblinded {effect.revealed:,} records {how}"
+        text = f"unblinded {effect.revealed:,} record{pluralize(effect.revealed)} {how}"
         log_event(owner, "unblinded", text, records=effect.revealed, blind=wanted.blind)
     elif wanted.blind and not before.blind:
         log_event(owner, "blinded", "turned blinding on")

@@ -12,6 +12,7 @@ from screening.blinding import visible_stances
 from screening.desk.cards import build_cards, record_or_404
 from screening.desk.pages import screening_context
 from screening.models import Stage, Value
+from screening.reports.agreement import agreement_of
 from screening.teamwork import conflicts as resolving
 from screening.teamwork.forms import PilotForm, ResolutionForm
 from screening.teamwork.history import KINDS, history, history_csv
@@ -26,8 +27,6 @@ def pilot(request: HttpRequest, member: Member) -> HttpResponse:
         else:
             start_pilot(member, cleaned(PilotForm(request.POST))["size"])
         return redirect(request.path)
-    from screening.reports.agreement import agreement_of
-
     state = latest_pilot(member.review)
     context = {
         "state": state,
