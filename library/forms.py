@@ -102,7 +102,7 @@ def _every() -> forms.TypedChoiceField:
 class AlertForm(forms.Form):
     text = forms.CharField(
         label="PubMed search",
-        help_text="One query, as you would type it into PubMed. It runs now, and then on its schedule.",
+        help_text="One query, as you would type it into PubMed. It runs at once, and again on its schedule.",
         max_length=MOST_CHARACTERS,
         widget=forms.Textarea({"rows": 5, "class": "strategy", "spellcheck": "false"}),
     )
@@ -121,6 +121,12 @@ SEARCH_FORMS: dict[str, type[forms.Form]] = {
     SavedSearch.Kind.EXAMPLES: ExamplesForm,
     SavedSearch.Kind.PUBMED: AlertForm,
 }
+
+
+def count_included(form: forms.Form, count: int) -> None:
+    """Say beside the form's `included` box how many studies it stands for."""
+    some = f"There are {count:,}: those included at full text or, until there are any, those that advanced to it."
+    form.fields["included"].help_text = some if count else "There are none yet."
 
 
 def initial_from(search: SavedSearch) -> dict[str, Any]:

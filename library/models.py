@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from django.db import models
+from django.utils.text import Truncator
 
 from reviews.models import Batch, Job, Member, Review, User
 
@@ -56,7 +57,9 @@ class SavedSearch(models.Model):
     examples = models.JSONField(default=list)
     # Each {id, name, title, relevant}, in the order of marking. They are advice to the search, and no votes.
     marks = models.JSONField(default=list)
-    batches = models.ManyToManyField(Batch, through="Delivery", related_name="+")
+    batches: "models.ManyToManyField[Batch, Delivery]" = models.ManyToManyField(
+        Batch, through="Delivery", related_name="+"
+    )
 
     # How it came out when it was first run.
     version = models.PositiveIntegerField(null=True)
@@ -73,7 +76,7 @@ class SavedSearch(models.Model):
     @property
     def title(self) -> str:
         if self.kind == self.Kind.EXAMPLES:
-            return f"Like “{self.examples[0]['title'][:80]}” and {len(self.examples) - 1} more"
+            return f"Like “{Truncator(self.examples[0]['title']).chars(80)}” and {len(self.examples) - 1} more"
         return " ".join(self.text[:400].split())
 
 

@@ -35,6 +35,8 @@ def find(request: HttpRequest, member: Member, search_id: int | None = None) -> 
     initial = forms.initial_from(earlier) if earlier else initial
     form = forms.SEARCH_FORMS[kind](data, initial=initial)
     tuning = forms.SettingsForm(data, initial=initial) if kind in (Kind.MATCH, Kind.EXAMPLES) else None
+    if kind == Kind.EXAMPLES:
+        forms.count_included(form, known_studies(review).count())
     if form.is_valid() and (tuning is None or tuning.is_valid()):
         given = form.cleaned_data | (tuning.given() if tuning else {})
         try:
@@ -50,7 +52,6 @@ def find(request: HttpRequest, member: Member, search_id: int | None = None) -> 
         "form": form,
         "tuning": tuning,
         "library": the_library().snapshot().summary(),
-        "known": known_studies(review).count(),
         "living": log.exclude(schedule=None),
         "page": Paginator(log, PAGE_SIZE).get_page(request.GET.get("page")),
     }
@@ -118,13 +119,14 @@ def schedule(request: HttpRequest, member: Member, search_id: int) -> HttpRespon
 def check(request: HttpRequest, member: Member, search_id: int) -> HttpResponse:
     search, known = find_search(member, search_id), known_studies(member.review).count()
     form = forms.CheckForm(request.POST if request.method == "POST" else None, initial={"included": bool(known)})
+    forms.count_included(form, known)
     answer = None
     if form.is_valid():
         try:
             answer = check_search(search, form.cleaned_data["known"], form.cleaned_data["included"])
         except Refusal as refusal:
             form.add_error(None, str(refusal))
-    return render(request, "library/check.html", {"search": search, "form": form, "answer": answer, "known": known})
+    return render(request, "library/check.html", {"search": search, "form": form, "answer": answer})
 
 
 @signed_in_page

@@ -114,6 +114,7 @@ def _summary(search: SavedSearch, log: dict[str, Any]) -> str:
         relevant = sum(mark["relevant"] for mark in search.marks)
         sentences.append(
             f"One reviewer marked {relevant:,} of the results relevant and {len(search.marks) - relevant:,} irrelevant,"
-            f" which re-ranked the rest (feedback: {METHODS[search.method].lower()}). Those marked irrelevant were left out."
+            f" which re-ranked the rest (feedback: {METHODS[search.method].lower()})."
+            " Those marked irrelevant were left out."
         )
     return " ".join([*sentences, f"The list of unmarked results was cut after {log['depth']:,}.", taken])

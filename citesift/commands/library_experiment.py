@@ -5,7 +5,8 @@ import json
 import sys
 from pathlib import Path
 
-from citesift.commands.library_search import filled_snapshot, setting_options
+from citesift.commands.library_search import setting_options
+from library.engine.store import open_library
 from reviews.errors import Refusal
 
 
@@ -33,7 +34,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     if arguments.numdocs < 2:
         raise Refusal("Search by example starts from two articles or more.")
-    snapshot = filled_snapshot(arguments.data_dir)
+    snapshot = open_library(arguments.data_dir).snapshot()
     topics = read_topics(snapshot, arguments.topics, arguments.qrels, tell, arguments.numdocs)
     settings = settings_for("full", vars(arguments))
     experiments = Experiments(snapshot, topics, settings, 0 if arguments.every_mark else PATIENCE, tell)

@@ -46,12 +46,6 @@ def search_options(parser: argparse.ArgumentParser) -> None:
     setting_options(parser)
 
 
-def filled_snapshot(data_dir: Path) -> Snapshot:
-    if not (data_dir / "library").is_dir():
-        raise Refusal(f"There is no library in {data_dir}. Fill it with: citesift library add PATH")
-    return open_library(data_dir).snapshot()
-
-
 def _read(path: Path) -> str:
     from library.engine.topics import decoded
 
@@ -59,11 +53,13 @@ def _read(path: Path) -> str:
 
 
 def search(arguments: argparse.Namespace) -> None:
-    snapshot = filled_snapshot(arguments.data_dir)
+    snapshot = open_library(arguments.data_dir).snapshot()
     if arguments.limit is not None and arguments.limit < 0:
         raise Refusal("The limit cannot be negative.")
     answer = (_by_strategy if arguments.strategy else _by_rank)(snapshot, arguments)
     answer["version"] = snapshot.version
+    if not len(snapshot.reader):
+        answer["warnings"].append(f"The library in {arguments.data_dir} is empty. Fill it with: citesift library add")
     if arguments.json:
         print(json.dumps(answer))
         return
@@ -135,7 +131,7 @@ def check(arguments: argparse.Namespace) -> None:
     from reviews.formats.reading import read_citations
 
     known = [named_by(name) for name in arguments.known] or list(map(Article, read_citations(arguments.known_file)))
-    snapshot = filled_snapshot(arguments.data_dir)
+    snapshot = open_library(arguments.data_dir).snapshot()
     answer = check_known(snapshot, _read(arguments.strategy), known, arguments.syntax, arguments.full_text)
     if arguments.json:
         print(json.dumps(answer))

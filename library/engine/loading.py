@@ -84,7 +84,7 @@ class Report:
             "MeSH descriptors read": self.mesh_descriptors,
             "files loaded before": self.loaded_before,
             "figures and other attachments passed over": self.passed_over,
-            "could not be read": self.failed,
+            "not loaded": self.failed,
         }
         added = f"Added {self.added:,} article{'' if self.added == 1 else 's'}"
         parts = [added, *(f"{count:,} {name}" for name, count in others.items() if count)]

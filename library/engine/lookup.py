@@ -44,4 +44,5 @@ def articles_named(snapshot: Snapshot, identifiers: Sequence[str]) -> dict[int, 
     keys = find_identifiers(snapshot, identifiers)
     if missing := [name for name, key in zip(identifiers, keys, strict=True) if key is None]:
         raise Refusal(f"The library does not hold {', '.join(missing[:10])}{' and others' if missing[10:] else ''}.")
-    return snapshot.articles(filter(None, keys), bodies=True)
+    held = snapshot.articles(filter(None, keys), bodies=True)
+    return {key: held[key] for key in keys if key in held}

@@ -30,7 +30,7 @@ def test_uploads_load_in_the_order_of_their_names_and_a_bad_one_is_reported(admi
     run_jobs("library-load")
     assert client.get("/library/?waiting=1").headers["HX-Refresh"]
     page = client.get("/library/").text
-    assert "Added 2 articles, 1 deleted, 1 could not be read" in page and "x.xml: " in page
+    assert "Added 2 articles, 1 deleted, 1 not loaded" in page and "x.xml: " in page
     assert admin.api("bob").get("/api/v1/library/").json()["articles"] == 1
     assert not list((the_library().folder / "incoming").iterdir())
 
@@ -52,7 +52,8 @@ def test_only_an_administrator_fills_the_library_or_sees_its_loads(admin):
 def test_a_fetch_runs_as_a_job_and_waits_for_another_load(admin, outside):
     outside.add(Citation("Nettle for gout", pmid="1"))
     api = admin.api("oscar")
-    address = f"/api/v1/library/loads/{api.post('/api/v1/library/fetches/', {'source': 'pubmed', 'identifiers': ['1']}).json()['id']}/"
+    load = api.post("/api/v1/library/fetches/", {"source": "pubmed", "identifiers": ["1"]}).json()
+    address = f"/api/v1/library/loads/{load['id']}/"
     with the_library().changing():
         run_jobs("library-load")
     assert api.get(address).json()["status"] == "queued"

@@ -34,10 +34,15 @@ assert "django" not in sys.modules"""
 
 def test_failures_exit_with_an_error(tmp_path, capsys):
     (tmp_path / "bad.xml").write_text("<article>")
-    assert main(["library", "search", "--match", "tea", "--data-dir", str(tmp_path)]) == 1
+    assert main(["library", "search", "--example", "1", "2", "--data-dir", str(tmp_path)]) == 1
     assert main(["library", "add", str(tmp_path / "bad.xml"), "--data-dir", str(tmp_path)]) == 1
     output = capsys.readouterr()
-    assert "no library" in output.err and "bad.xml" in output.err and not output.out
+    assert "does not hold 1, 2" in output.err and "bad.xml" in output.err and not output.out
+
+
+def test_an_empty_library_says_so(tmp_path, capsys):
+    assert main(["library", "search", "--match", "tea", "--data-dir", str(tmp_path)]) == 0
+    assert "is empty" in capsys.readouterr().err
 
 
 def test_search_by_example_takes_feedback_and_shows_its_terms(run):
