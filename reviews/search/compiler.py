@@ -167,7 +167,7 @@ class Evaluator:
         """A term in a field whose values are whole names, codes or dates."""
         name = " ".join(patterns(text.replace("&", " and ")))
         self.fields_used.add(_WORDS_OF.get(field, field))
-        if field == "limit":
+        if field == "limit" or (field in ("published", "entered") and name.startswith("last ")):
             if (kept := limit_node(text, self._warn)) is None:
                 self._warn(f"The limit “{text}” is not known, and was not applied.")
                 kept = NOTHING if self._negated else EVERYTHING
@@ -230,6 +230,8 @@ class Evaluator:
     def _qualifiers(self, spellings: Iterable[str], explode: bool) -> list[str]:
         names = []
         for spelling in spellings:
+            if not self._reader.searcher.terms_with_prefix("heading", "/", limit=1):
+                self._warn("None of these records’ MeSH headings has a subheading, so none was found.")
             code = qualifier_code(spelling)
             if code is None:
                 self._warn(f"“{spelling}” is not a MeSH subheading. It was sought as written.")

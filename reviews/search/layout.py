@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 from reviews.search.ovid import RANGE, SUFFIX
 from reviews.search.parsing import tidy
@@ -40,7 +41,9 @@ _BARE_COUNT = re.compile(rf"(?<=\s)(?:(?:results|hits): ?)?(?:{_COUNT})(?: (?:hi
 _AFTER_THE_COUNT = re.compile(
     r"\s(?:\d\d:\d\d:\d\d|(?<=\d\s)Advanced)$|\s//.*|\sAnnotation: .*|Total \w+ ?[=:] ?[\d,]+$"
 )
-_PREFIX = re.compile(r"\s*(?:Search:? (?=[(\"#]|.*\[)|[A-Z][A-Za-z ]{2,30}: (?=#?\w{1,3} (?i:and|or|not) #?\w{1,3}\b))")
+_PREFIX = re.compile(
+    r"\s*(?:Search: (?=\S)|Search (?=[(\"#]|.*\[)|[A-Z][A-Za-z ]{2,30}: (?=#?\w{1,3} (?i:and|or|not) #?\w{1,3}\b))"
+)
 _REMARK = re.compile(r"\s*(?://|# ?[A-Za-z]|[-=_*~. ]+$|\[[^\[\]]*\]$|(?:Annotation|Database|Notes?|Key)\b[^:]{0,20}:)")
 _TITLE = re.compile(
     r"[A-Z][^:]*:(?: |$)|(?:Appendix|Table|Search|Searches|Database|Ovid|MEDLINE|Medline|PubMed|Concept|Page|Query)\b"
@@ -94,7 +97,9 @@ def _label_of(row: str) -> Statement | None:
     found = _LABEL.match(row)
     if not found or _STARTS_WITH_OPERATOR.match(row[found.end() :]):
         return None
-    return Statement(found[found.lastindex or 0].lstrip("0").lower(), row[found.end() :], found.end())
+    # PubMed's history puts the word "Search" before each query.
+    end = found.end() + (len("Search ") if found[1] and row.startswith("Search ", found.end()) else 0)
+    return Statement(found[found.lastindex or 0].lstrip("0").lower(), row[end:], end)
 
 
 def _rows(text: str) -> list[str]:
@@ -168,7 +173,7 @@ def _numbered(rows: list[str], step: int, skip: Callable[[str], None]) -> list[S
 
 def _is_heading(row: str, last: Statement | None) -> bool:
     """Plain words between numbered lines name a concept, unless they may be the end of a wrapped phrase."""
-    if _OVID_SIGNS.search(row) or _pubmed_signs(row) or re.search(r'["*]|\b(?:AND|OR)\b', row):
+    if _OVID_SIGNS.search(row) or _pubmed_signs(row) or re.search(r'["*]|\b(?:AND|OR) ', row):
         return False
     return last is None or bool(re.search(r"[.)/\]\d]$|\.[a-z,]+$", last.text))
 
@@ -219,6 +224,9 @@ def split_strategy(text: str, warn: Callable[[str], None]) -> list[Statement]:
         if re.search(r"\w", row):
             warn(f"“{row.strip()[:80]}” was taken as a heading or comment, and not searched.")
 
+    for row, following in pairwise(rows):
+        if broken := re.search(r"[^\W\d]{1,30}-$", row[-31:]):
+            warn(f"“{broken[0]}{following.split()[0]}” is broken across two rows, and was searched with its hyphen.")
     step = _numbering(rows)
     statements = _numbered(rows, step, skip) if step else _unnumbered(rows, skip)
     if not statements:

@@ -47,7 +47,9 @@ _CODE = r"(?!or\b)[a-z]{2}"
 _KNOWN = "(?:" + "|".join(FIELDS) + ")"
 # `.ti,ab.` as Ovid writes it, and with the stray spaces and lost stops of a typeset copy.
 _NEXT_CODE = rf"(?:(?: ?, ?|\.){_CODE}|\. {_KNOWN}(?= ?[.,]|$))"
-SUFFIX = rf"(?:\.{_CODE}|\. {_KNOWN}(?=[.,])){_NEXT_CODE}{{0,30}}(?: ?\.|,)?(?:/freq=\d+)?{_END}"
+SUFFIX = (
+    rf"(?:\.{_CODE}|\. {_KNOWN}(?=[.,])|(?<=\)){_KNOWN}(?=[.,])){_NEXT_CODE}{{0,30}}(?: ?\.|,)?(?:/freq=\d+)?{_END}"
+)
 _NAMED = "|".join(name.replace(" and ", " (?:and|&) ") for name in sorted(NAMES.values(), key=len, reverse=True))
 _QUALIFIER = rf"(?:{_NAMED}|all(?: subheadings)?|{_CODE})"
 _SLASH = rf"\/(?:(?: (?=(?:{'|'.join(NAMES)})\b))?{_QUALIFIER}(?: ?, ?{_QUALIFIER}){{0,90}}| ?exp(?=\s*$))?\.?{_END}"
@@ -98,6 +100,8 @@ def parse_ovid(text: str, context: Context) -> Node:
         limits = " " * found.end() + limits
         kept = parse(_GRAMMAR, limits, lex(_GRAMMAR, limits), _LimitBuilder(context.warn))
         return And((context.refer(found[1], found.start(1) + 1), In(("limit",), kept)))
+    if spaced := re.search(r"(?i)\badj (\d+) \w", text):
+        context.warn(f"In “adj {spaced[1]}” the number was searched as a word. For a distance, write “adj{spaced[1]}”.")
     tokens = lex(_GRAMMAR, text)
     keep_headings_whole(tokens, lambda token: token.type == "SLASH", context.mesh)
     return In(SUBJECT_FIELDS, parse(_GRAMMAR, text, _with_references(tokens), _OvidBuilder(context)))
@@ -105,6 +109,8 @@ def parse_ovid(text: str, context: Context) -> Node:
 
 def _with_references(tokens: list[Token]) -> list[Token]:
     """Mark the words that cannot name a line: those under a field suffix, or joined by `adj`."""
+    if all(token.type != "SUFFIX" and (token.type != "WORD" or token.isdecimal()) for token in tokens):
+        return tokens
     types = ["", *(token.type for token in tokens), ""]
     opened: list[int] = []
     covered: set[int] = set()

@@ -94,13 +94,15 @@ _GRAMMAR = Lark(
     parser="lalr",
     lexer="basic",
 )
-_FILTERS = re.compile(r"\s(?:Sort by: [\w ]{1,30}?\s?(?=Filters|$))?(?:Filters(?: applied)?: (.+))?$")
+_FILTERS = re.compile(r"\s(?:Sort by: [\w ]{1,30}?\s?(?=Filters|$))?(?:(?:Filters(?: applied)?|Limits): (.+))?$")
 
 
 def parse_pubmed(text: str, context: Context) -> Node:
     filters: list[Node] = []
     if found := _FILTERS.search(text):
         text, filters = text[: found.start()], _filters(found[1] or "")
+    if found := re.search(r" Field: ([\w/ ]{1,30})$", text):
+        text = f"({text[: found.start()]})[{found[1]}]"
     tokens = [Token.new_borrow_pos("WORD", t, t) if t.type == "WORDS" else t for t in lex(_GRAMMAR, text)]
     keep_headings_whole(tokens, _is_heading_tag, context.mesh)
     node = parse(_GRAMMAR, text, _in_runs(tokens, context), _PubMedBuilder(context))

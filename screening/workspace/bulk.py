@@ -1,7 +1,8 @@
 """Bulk actions: counted first, done a few hundred records to a transaction, and undone in one step."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -74,7 +75,7 @@ def draft(member: Member, selection: Selection, **asked: Any) -> BulkAction:
     if action.kind == Kind.ASSIGN:
         if not member.can(Can.MANAGE):
             raise PermissionDenied("Only an owner can assign records.")
-        if not review.members.voters().filter(pk=action.assignee_id).exists():
+        if not review.members.voters().filter(pk=action.assignee_id or 0).exists():
             raise Refusal("Choose a member who can vote.")
     elif action.kind == Kind.LABEL:
         action.label = " ".join(action.label.split())
@@ -92,10 +93,10 @@ def draft(member: Member, selection: Selection, **asked: Any) -> BulkAction:
     return action
 
 
-def _my_votes(action: BulkAction, record_ids: Sequence[int]) -> dict[int, tuple[int, str, int | None, bool]]:
-    """By record: the id, value, reason and automation of the member's vote."""
+def _my_votes(action: BulkAction, record_ids: Sequence[int]) -> dict[int, Vote]:
+    """By kept record."""
     stances = Stance.objects.filter(record__in=record_ids, stage=action.stage, member=action.member)
-    return {row[0]: row[1:] for row in stances.values_list("record", "vote", "value", "reason", "vote__automated")}
+    return {stance.record_id: stance.vote for stance in stances.select_related("vote")}
 
 
 def _targets(action: BulkAction, record_ids: Sequence[int]) -> list[int]:
@@ -118,10 +119,8 @@ def _targets(action: BulkAction, record_ids: Sequence[int]) -> list[int]:
         return [pk for pk in kept if pk not in passed]
     mine = _my_votes(action, kept)
     if action.kind == Kind.REASON:
-        return [
-            pk for pk, (_, value, reason, _) in mine.items() if value == Value.EXCLUDE and reason != action.reason_id
-        ]
-    passed.update(pk for pk, (_, value, _, _) in mine.items() if value == action.value or not action.replace)
+        return [pk for pk, vote in mine.items() if vote.value == Value.EXCLUDE and vote.reason_id != action.reason_id]
+    passed.update(pk for pk, vote in mine.items() if vote.value == action.value or not action.replace)
     return [pk for pk in kept if pk not in passed]
 
 
@@ -134,7 +133,8 @@ def preview(action: BulkAction) -> Preview:
     for ids in chunked(action.selection.record_ids, 900):
         count += len(_targets(action, ids))
         if action.kind == Kind.VOTE:
-            already_voted += sum(value != action.value for _, value, _, _ in _my_votes(action, ids).values())
+            mine = Stance.objects.filter(record__in=ids, stage=action.stage, member=action.member)
+            already_voted += mine.exclude(value=action.value).count()
     return Preview(len(action.selection.record_ids), count, already_voted, is_automated(action))
 
 
@@ -183,7 +183,7 @@ def _hand_over(action: BulkAction) -> None:
 def _work_if_small(action: BulkAction) -> BulkAction:
     if _is_small(action):
         work(action)
-        Job.objects.filter(pk=action.job_id, status=Job.Status.QUEUED).delete()
+        Job.objects.filter(pk=action.job_id or 0, status=Job.Status.QUEUED).delete()
         action.job = None
     return action
 
@@ -239,12 +239,12 @@ def _apply(action: BulkAction, record_ids: list[int]) -> Made:
             action.stage,
             action.reason_id,
             origin=Origin.BULK,
-            automated=mine[pk][3] if action.kind == Kind.REASON else is_automated(action),
+            automated=mine[pk].automated if action.kind == Kind.REASON else is_automated(action),
         )
         for pk in record_ids
     ]
     votes = [vote for vote in cast_votes(action.member.review, ballots) if isinstance(vote, Vote)]
-    return [(vote.pk, mine[vote.record_id][0] if vote.record_id in mine else None) for vote in votes]
+    return [(vote.pk, mine[vote.record_id].pk if vote.record_id in mine else None) for vote in votes]
 
 
 def _step_back(action: BulkAction) -> None:
@@ -265,17 +265,22 @@ def _step_back(action: BulkAction) -> None:
     action.position = max(action.position - STEP, 0)
 
 
+def _first_cast(vote: Vote) -> int:
+    """The vote's id or, if an undo cast it, the id of the vote that it put back. So undos can follow one another."""
+    restored = re.fullmatch(r"undo:\d+:(\d+)", vote.key or "")
+    return int(restored[1]) if restored else vote.pk
+
+
 def _ballots_back(action: BulkAction, made: dict[int, int | None]) -> list[Ballot]:
     records = dict(Vote.objects.filter(id__in=made).values_list("id", "record"))
     kept = kept_ids(action.member.review, records.values())
-    standing = {vote for vote, _, _, _ in _my_votes(action, list(kept.values())).values()}
+    standing = {_first_cast(vote) for vote in _my_votes(action, list(kept.values())).values()}
     earlier = Vote.objects.in_bulk(list(filter(None, made.values())))
     ballots = []
-    for pk in made.keys() & standing:
-        old = earlier.get(made[pk]) or Vote(value=Value.WITHDRAWN, origin=Origin.BULK)
-        ballots.append(
-            Ballot(
-                action.member_id, records[pk], old.value, action.stage, old.reason_id, None, old.origin, old.automated
-            )
-        )
+    for pk in sorted(made.keys() & standing):
+        ballot = Ballot(action.member_id, records[pk], Value.WITHDRAWN, action.stage, origin=Origin.BULK)
+        if old := earlier.get(made[pk]):
+            as_it_was = {name: getattr(old, name) for name in ("value", "reason_id", "origin", "automated")}
+            ballot = replace(ballot, key=f"undo:{pk}:{_first_cast(old)}", **as_it_was)
+        ballots.append(ballot)
     return ballots

@@ -74,7 +74,7 @@ def workspace(request: HttpRequest, member: Member) -> HttpResponse:
         "stages": Stage.choices,
         "filter_pairs": replace(view, q=View.q, sort=View.sort, stage=View.stage).pairs(),
         "unfiltered": View(stage=view.stage, sort=view.sort).query,
-        "action": member.bulk_actions.filter(pk=whole_number(request.GET, "action")).first(),
+        "action": member.bulk_actions.filter(pk=whole_number(request.GET, "action") or 0).first(),
     }
     try:
         context |= _listing(request, Finding(member, view, PATIENCE))

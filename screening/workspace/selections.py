@@ -42,7 +42,7 @@ def kept_now(selection: Selection) -> list[int]:
     merged = dict(duplicates.values_list("id", "merged_into"))
     hidden = Record.objects.filter(batch__review=selection.review_id).exclude(batch__status="done")
     gone = set(hidden.values_list("id", flat=True))
-    return [pk for pk in dict.fromkeys(merged.get(pk, pk) for pk in selection.record_ids) if pk not in gone]
+    return [pk for pk in dict.fromkeys(merged.get(pk) or pk for pk in selection.record_ids) if pk not in gone]
 
 
 def selected_ids(member: Member, key: str) -> list[int]:

@@ -83,6 +83,14 @@ def test_a_reason_goes_only_to_my_excludes(team):
     assert (ids(team, reason=reason), ids(team, my_vote="exclude")) == ([], record_ids[:1])
 
 
+def test_actions_can_be_undone_one_after_another(team):
+    team.add(3)
+    done = [act(team, select(team), value=value, replace=True) for value in ("exclude", "maybe", "include")]
+    for reply, left in zip(reversed(done), ["maybe", "exclude", "none"], strict=True):
+        undo(team, reply)
+        assert counts(team, "my_vote") == {left: 3}
+
+
 def test_undoing_a_label_keeps_it_where_it_was_before(team):
     record_ids = team.add(4)
     add_label(team.alice, record_ids[:1], "check")
