@@ -42,6 +42,9 @@ def find_decisions(citation: Citation) -> OutsideDecisions | None:
         if _is_decision_column(name) and (decision := decision_of(values[0])):
             found = found or OutsideDecisions()
             found.votes[name] = decision
+        elif _is_reason_column(name):
+            found = found or OutsideDecisions()
+            found.reasons += values
         for value in values:
             if "RAYYAN-" in value or "USER-NOTES" in value:
                 found = found or OutsideDecisions()
@@ -66,7 +69,7 @@ def without_decisions(citation: Citation, columns: Collection[str] = ()) -> Cita
         kept = [_ASREVIEW_LABEL.sub("", _RAYYAN_PART.split(value, 1)[0]) for value in values]
         kept = [_COVIDENCE_REASON.sub("", value).strip() for value in kept]
         is_tags = name == "Tags" and "Covidence #" in citation.extra
-        if any(kept) and not (_is_decision_column(name) or is_tags or name in columns):
+        if any(kept) and not (_is_decision_column(name) or _is_reason_column(name) or is_tags or name in columns):
             extra[name] = list(filter(None, kept))
     return replace(citation, extra=extra, decisions=None)
 
@@ -74,6 +77,11 @@ def without_decisions(citation: Citation, columns: Collection[str] = ()) -> Cita
 @lru_cache(maxsize=4096)
 def _is_decision_column(name: str) -> bool:
     return fold(name) in _DECISION_COLUMNS
+
+
+@lru_cache(maxsize=4096)
+def _is_reason_column(name: str) -> bool:
+    return re.fullmatch("exclusionreasons?|reasons?forexclusion|outcomereason", fold(name)) is not None
 
 
 def _read_rayyan_note(note: str, found: OutsideDecisions) -> None:

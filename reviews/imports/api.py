@@ -35,7 +35,7 @@ class ImportRow(SearchDetails):
 
 
 class ImportWarning(serializers.Serializer):
-    line = serializers.IntegerField()
+    line = serializers.IntegerField(allow_null=True)
     message = serializers.CharField()
 
 

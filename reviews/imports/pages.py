@@ -9,7 +9,7 @@ from reviews.formats.columns import FIELD_LABELS
 from reviews.formats.databases import DATABASES
 from reviews.formats.reading import FORMAT_NAMES
 from reviews.imports import uploads
-from reviews.imports.results import batch_or_404, duplicate_count, sample_records, table_for
+from reviews.imports.results import batch_or_404, doubtful_count, duplicate_count, sample_records, table_for
 from reviews.models import Batch, Can, Member
 from reviews.web.forms import text_area
 from reviews.web.pages import review_page
@@ -67,6 +67,7 @@ def result(request: HttpRequest, member: Member, batch_id: int) -> HttpResponse:
         "format": FORMAT_NAMES.get(batch.format),
         "is_table": batch.format in uploads.TABLE_FORMATS,
         "duplicates": duplicates,
+        "doubtful": doubtful_count(batch),
         "new": batch.record_count - duplicates,
         "samples": sample_records(batch),
         "page": Paginator(batch.warnings, 100).get_page(request.GET.get("page")),

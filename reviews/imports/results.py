@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 
+from django.db.models import Q
 from django.shortcuts import get_object_or_404
 
 from reviews.formats.source import Table
 from reviews.imports.uploads import batches_of, table_of
 from reviews.models import Batch, Member, Record
+from reviews.models.duplicates import Pair
 
 SAMPLES = 3
 
@@ -17,6 +19,11 @@ def batch_or_404(member: Member, batch_id: int) -> Batch:
 
 def duplicate_count(batch: Batch) -> int:
     return batch.records.exclude(merged_into=None).count() if batch.status == Batch.Status.DONE else 0
+
+
+def doubtful_count(batch: Batch) -> int:
+    """The pairs with one of its records that wait for a person."""
+    return batch.review.pairs.filter(Q(first__batch=batch) | Q(second__batch=batch), state=Pair.State.DOUBTFUL).count()
 
 
 def sample_records(batch: Batch) -> list[Record]:

@@ -1,0 +1,112 @@
+"""A large import into a running server while a colleague votes: `python -m benchmarks.importing`."""
+
+import argparse
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import cycle, islice
+from pathlib import Path
+
+import numpy as np
+import psutil
+
+from benchmarks.duplicates import invented
+from benchmarks.formats import real_citations
+from reviews.formats.citation import Citation
+from reviews.formats.writing import write_citations
+from tests.servers import Citesift, Person, wait_for
+
+
+def write_ris(path: Path, citations: Iterator[Citation]) -> Path:
+    with path.open("wb") as file:
+        file.writelines(write_citations("ris", ((citation, {}) for citation in citations)))
+    return path
+
+
+def screened_elsewhere(citations: Iterator[Citation]) -> Iterator[Citation]:
+    """With one reviewer's decisions, and without the PMIDs of the real records that they were made from."""
+    for number, citation in enumerate(citations):
+        decision = "Excluded" if number % 20 else "Included"
+        citation.pmid, citation.extra = "", {"N1": [f'RAYYAN-INCLUSION: {{"Ina"=>"{decision}"}}']}
+        yield citation
+
+
+@contextmanager
+def repeating(action: Callable[[], None], pause: float) -> Iterator[None]:
+    done = threading.Event()
+
+    def repeat() -> None:
+        while not done.wait(pause):
+            action()
+
+    thread = threading.Thread(target=repeat)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+
+
+@contextmanager
+def measured(name: str, server: Citesift, voter: Person, review: int) -> Iterator[None]:
+    """Prints a row: times, the server's peak memory, and how long the voter's votes took meanwhile."""
+    web = psutil.Process(server.web.pid)
+    processes = [web, *web.children(recursive=True)]
+    queue = cycle(voter.api.get(f"reviews/{review}/queue/?limit=200").json()["results"])
+    memory: list[list[float]] = []
+    waits: list[float] = []
+    statuses: list[int] = []
+
+    def vote() -> None:
+        start = time.monotonic()
+        reply = voter.api.post(f"reviews/{review}/votes/", json={"record": next(queue)["id"], "value": "exclude"})
+        waits.append(time.monotonic() - start)
+        statuses.append(reply.status_code)
+
+    def cpu() -> float:
+        return sum(sum(process.cpu_times()[:2]) for process in processes)
+
+    start, used = time.monotonic(), cpu()
+    with repeating(vote, 0.2), repeating(lambda: memory.append([p.memory_info().rss / 2**20 for p in processes]), 0.05):
+        yield
+    peaks = f"{max(map(max, memory)):.0f} | {max(map(sum, memory)):.0f}"
+    votes = (
+        f"{statuses.count(201)} of {len(statuses)} | {np.percentile(waits, 95) * 1000:.0f} | {max(waits) * 1000:.0f}"
+    )
+    print(f"| {name} | {time.monotonic() - start:.0f} | {cpu() - used:.0f} | {peaks} | {votes} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path, nargs="?", default=Path("../shared"))
+    parser.add_argument("--records", type=int, default=50_000)
+    arguments = parser.parse_args()
+    citations = screened_elsewhere(invented(real_citations(arguments.shared)))
+    with tempfile.TemporaryDirectory() as folder, Citesift(Path(folder, "data")) as server:
+        owner, voter = server.person("Alice"), server.person("Bob")
+        review = owner.start_review(colleagues=[voter])
+        owner.upload(review, write_ris(Path(folder, "first.ris"), islice(citations, 500)))
+        large = write_ris(Path(folder, "large.ris"), islice(citations, arguments.records))
+        print("| Step | Wall s | CPU s | Largest process, MB | All processes, MB | Votes saved | p95 ms | Worst ms |")
+        print("|---|--:|--:|--:|--:|--:|--:|--:|")
+        with measured("Import", server, voter, review):
+            batch = owner.upload(review, large, seconds=3600)
+        assert batch["records"] == arguments.records, batch
+        with measured("Export as CSV", server, voter, review):
+            owner.api.get(f"reviews/{review}/export.csv").raise_for_status()
+        address = f"reviews/{review}/imports/{batch['id']}/"
+        with measured("Move in a vote on each", server, voter, review):
+            choice = {"voice": "reviewer:Ina", "former_reviewers": ["Ina"]}
+            move_in = owner.api.post(address + "decisions/", json={"choices": [choice]}).raise_for_status().json()
+            progress = f"reviews/{review}/move-ins/{move_in['id']}/"
+            wait_for(lambda: owner.api.get(progress).json()["status"] == "done", 3600, pause=0.5)
+        with measured("Undo the import", server, voter, review):
+            owner.api.post(address + "undo/", json={"votes_lost": 10**9}).raise_for_status()
+        print(f"{batch['duplicates']:,} of the {batch['records']:,} records were merged as duplicates.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Exporting a review's records with their decisions."""

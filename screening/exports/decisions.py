@@ -1,0 +1,98 @@
+"""The columns that an export adds to each record: outcomes, and what the member may see of votes, labels and notes."""
+
+from collections import defaultdict
+
+from django.db.models import Q
+
+from reviews.models import Member, Record
+from screening.blinding import on_records, visible_labels, visible_notes, visible_stances
+from screening.fulltext.set_aside import reasons_set_aside
+from screening.fulltext.studies import study_names
+from screening.models import Outcome, Stage, Stance, Status
+from screening.standing import stopped_through
+
+ID, SOURCES, OUTCOME, REASON = "Citesift id", "Found in", "Outcome", "Outcome reason"
+DUPLICATE_OF, STUDY = "Duplicate of", "Report of study"
+REASONS, LABELS, NOTES = "Reasons given", "Screening labels", "Screening notes"
+_ABSTRACT = {
+    Status.PENDING: "Awaiting votes",
+    Status.CONFLICT: "Conflict on title and abstract",
+    Status.EXCLUDE: "Excluded on title and abstract",
+    Status.INCLUDE: "Sought for full text",
+}
+_FULLTEXT = {
+    Status.CONFLICT: "Conflict on full text",
+    Status.EXCLUDE: "Excluded on full text",
+    Status.INCLUDE: "Included",
+}
+
+
+class DecisionColumns:
+    def __init__(self, member: Member) -> None:
+        self.member, review = member, member.review
+        self.people = _distinct_names(list(review.members.order_by("id")))
+        self.reasons = dict(review.reasons.values_list("id", "text"))
+        self.sources = {pk: source or name for pk, source, name in review.batches.values_list("id", "source", "name")}
+        self.stopped_through = stopped_through(review)
+        self.studies, self.set_aside = study_names(review), reasons_set_aside(review)
+        # Who has voted is no secret, so the header tells nothing about hidden votes.
+        voters = sorted(Stance.objects.filter(review=review).values_list("stage", "member").distinct())
+        votes = [self._vote_column(stage, member_id) for stage, member_id in voters]
+        self.names = [ID, SOURCES, DUPLICATE_OF, OUTCOME, REASON, STUDY, *votes, REASONS, LABELS, NOTES]
+
+    def _vote_column(self, stage: str, member_id: int) -> str:
+        return f"{Stage(stage).label} vote: {self.people.get(member_id, member_id)}"
+
+    def of(self, ids: list[int]) -> dict[int, dict[str, str]]:
+        """For a few hundred records, in a fixed number of queries."""
+        cells: dict[int, defaultdict[str, list[str]]] = {pk: defaultdict(list, {ID: [str(pk)]}) for pk in ids}
+        copies = Record.objects.filter(Q(id__in=ids) | Q(merged_into__in=ids)).order_by("id")
+        outcomes = self._outcomes(ids)
+        for pk, kept, batch_id in copies.values_list("id", "merged_into", "batch"):
+            cells[pk if pk in cells else kept][SOURCES].append(self.sources.get(batch_id, ""))
+            if kept and pk in cells:
+                cells[pk][DUPLICATE_OF].append(str(kept))
+                outcomes[pk] = ("Duplicate", "")
+        for pk, (outcome, reason) in outcomes.items():
+            cells[pk].update({OUTCOME: [outcome], REASON: [reason]})
+        for pk in self.studies.keys() & cells.keys():
+            cells[pk][STUDY].append(self.studies[pk])
+        self._add_opinions(cells)
+        return {
+            pk: {name: "\n".join(dict.fromkeys(its[name])) for name in self.names if name in its}
+            for pk, its in cells.items()
+        }
+
+    def _outcomes(self, ids: list[int]) -> dict[int, tuple[str, str]]:
+        found = {pk: ("Not screened" if pk <= self.stopped_through else "Not yet screened", "") for pk in ids}
+        rows = list(
+            Outcome.objects.filter(record__in=ids).values_list("record", "stage", "status", "reason", "by_automation")
+        )
+        sought = {pk for pk, stage, status, *_ in rows if (stage, status) == (Stage.ABSTRACT, Status.INCLUDE)}
+        for pk, stage, status, reason, by_automation in sorted(rows, key=lambda row: row[1] == Stage.FULLTEXT):
+            text = _ABSTRACT[status] if stage == Stage.ABSTRACT else pk in sought and _FULLTEXT.get(status)
+            if text:
+                found[pk] = ("Excluded by automation" if by_automation else text, self.reasons.get(reason, ""))
+        return found | {pk: (str(self.set_aside[pk].label), "") for pk in sought & self.set_aside.keys()}
+
+    def _add_opinions(self, cells: dict[int, defaultdict[str, list[str]]]) -> None:
+        member, ids = self.member, list(cells)
+        stances = visible_stances(member).filter(record__in=ids).order_by("stage", "member")
+        for pk, stage, who, value, reason in stances.values_list("record", "stage", "member", "value", "reason"):
+            cells[pk][self._vote_column(stage, who)].append(value)
+            if reason:
+                cells[pk][REASONS].append(f"{self.people.get(who)} ({Stage(stage).label}): {self.reasons.get(reason)}")
+        for pk, name in visible_labels(member).filter(on_records(ids)).order_by("name").values_list("kept_id", "name"):
+            if pk in cells:
+                cells[pk][LABELS].append(name)
+        notes = visible_notes(member).filter(on_records(ids)).order_by("id")
+        for pk, who, text, shared in notes.values_list("kept_id", "member", "text", "shared"):
+            if pk in cells:
+                cells[pk][NOTES].append(f"{self.people.get(who)}{'' if shared else ' (private)'}: {text}")
+
+
+def _distinct_names(members: list[Member]) -> dict[int, str]:
+    names: dict[int, str] = {}
+    for place, member in enumerate(members, 1):
+        names[member.pk] = f"{member.name} ({place})" if member.name in names.values() else member.name
+    return names

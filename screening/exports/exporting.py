@@ -1,0 +1,98 @@
+"""A review's records as a file, streamed."""
+
+from collections.abc import Iterator
+
+from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
+
+from reviews.chunks import chunked
+from reviews.formats.decisions import without_decisions
+from reviews.formats.writing import FORMATS, Entry, write_citations
+from reviews.models import Batch, Member, Record, Review
+from reviews.records import kept_records, stream_citations
+from screening.exports.decisions import DecisionColumns
+from screening.models import Outcome, Stage, Status
+from screening.models.moving import MoveIn
+from screening.moving.voices import COLUMN
+from screening.standing import live_outcomes
+from screening.workspace.selections import selected_ids
+
+SCOPES = {
+    "all": "All records",
+    "unscreened": "Not yet screened, or awaiting votes",
+    "conflicts": "Conflicts on title and abstract",
+    "excluded": "Excluded on title and abstract",
+    "sought": "Sought for full text",
+    "fulltext-conflicts": "Conflicts on full text",
+    "fulltext-excluded": "Excluded on full text",
+    "included": "Included",
+    "duplicates": "Removed as duplicates",
+}
+_OUTCOMES = {
+    "conflicts": (Stage.ABSTRACT, Status.CONFLICT),
+    "excluded": (Stage.ABSTRACT, Status.EXCLUDE),
+    "sought": (Stage.ABSTRACT, Status.INCLUDE),
+    "fulltext-conflicts": (Stage.FULLTEXT, Status.CONFLICT),
+    "fulltext-excluded": (Stage.FULLTEXT, Status.EXCLUDE),
+    "included": (Stage.FULLTEXT, Status.INCLUDE),
+}
+
+
+def records_in(review: Review, scope: str, round_number: int | None) -> QuerySet[Record]:
+    records = _with_outcome(review, scope)
+    return records.filter(batch__round=round_number) if round_number else records
+
+
+def _with_outcome(review: Review, scope: str) -> QuerySet[Record]:
+    if scope == "duplicates":
+        return review.records.published().exclude(merged_into=None)
+    if scope == "unscreened":
+        settled = live_outcomes(review, Stage.ABSTRACT).exclude(status=Status.PENDING)
+        return kept_records(review).exclude(id__in=settled.values("record"))
+    if scope in _OUTCOMES:
+        stage, status = _OUTCOMES[scope]
+        return Record.objects.filter(id__in=live_outcomes(review, stage).filter(status=status).values("record"))
+    return kept_records(review)
+
+
+def export_response(
+    member: Member, file_format: str, scope: str, selection: str, round_number: int | None
+) -> StreamingHttpResponse:
+    """A selection or a round, where one is given, narrows the scope."""
+    review, kind = member.review, FORMATS[file_format]
+    ids = list(records_in(review, scope, round_number).order_by("id").values_list("id", flat=True))
+    if selection:
+        ids = sorted(set(ids).intersection(selected_ids(member, selection)))
+    columns = DecisionColumns(member)
+    extra_names = _extra_names(review) if kind.is_table else []
+    content = write_citations(
+        file_format, _entries(review, ids, columns), extra_names=extra_names, decision_names=columns.names
+    )
+    name = f"{slugify(review.title)[:60] or 'review'}-{'selection' if selection else scope}.{kind.extension}"
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return StreamingHttpResponse(content, content_type=kind.media_type, headers=headers)
+
+
+def _extra_names(review: Review) -> list[str]:
+    imported = review.batches.filter(status=Batch.Status.DONE).order_by("id").values_list("extra_names", flat=True)
+    marks = review.records.filter(fetched_fields__has_key="extra").values_list("fetched_fields__extra", flat=True)
+    fetched = sorted({name for mark in marks.distinct() for name in mark})
+    return list(dict.fromkeys(name for names in [*imported, fetched] for name in names))
+
+
+def _entries(review: Review, ids: list[int], columns: DecisionColumns) -> Iterator[Entry]:
+    """Another tool's decisions stay in a record's own fields, unless they could betray or sway a blind vote."""
+    move_ins = MoveIn.objects.filter(batch__review=review).values_list("choices", flat=True)
+    voices = {choice["voice"] for choices in move_ins for choice in choices}
+    moved_columns = {voice.removeprefix(COLUMN) for voice in voices if voice.startswith(COLUMN)}
+    guarded = review.blind and max(review.abstract_votes, review.fulltext_votes) > 1
+    for chunk in chunked(ids, 500):
+        cells = columns.of(chunk)
+        outcomes = list(Outcome.objects.filter(record__in=chunk).values_list("record", "status"))
+        pending = {pk for pk, status in outcomes if status == Status.PENDING}
+        revealed = {pk for pk, _ in outcomes} - pending
+        for pk, citation in stream_citations(Record.objects.filter(id__in=chunk), whole=True):
+            hidden = pk not in revealed if guarded else review.blind and pk in pending
+            yield without_decisions(citation, moved_columns) if hidden else citation, cells[pk]

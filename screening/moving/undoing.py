@@ -1,0 +1,154 @@
+"""Undoing an import. Its records are hidden, not deleted, and work on a study that another import also holds stays."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+
+from reviews.chunks import chunked
+from reviews.errors import Refusal
+from reviews.linking import release_batch
+from reviews.log import log_event, notify
+from reviews.models import Batch, Can, Member, Record
+from reviews.records import records_changed
+from screening.models import Duty, Label, Note, Origin, Outcome, Recusal, Resolution, Stance, Vote
+from screening.models.fulltext import Pdf, SetAside, StudyReport
+from screening.models.moving import MoveIn
+from screening.moving.moving_in import take_back
+from screening.moving.voices import is_log
+from screening.settling import settle
+
+# What people have added to a record, each with the fields that a record may have only one row for.
+_FOLLOWERS = {
+    Note: ("id",),
+    Label: ("member", "name"),
+    Recusal: ("member",),
+    Duty: ("member", "stage"),
+    Pdf: ("digest",),
+    SetAside: (),
+    StudyReport: (),
+}
+
+
+@dataclass(frozen=True)
+class VotesOf:
+    member_id: int
+    name: str
+    lost: int
+    carried: int
+    """To another import's copy of the record."""
+
+
+@dataclass(frozen=True)
+class Effect:
+    """Only who voted on what, which is no secret, and never how."""
+
+    leaving: int
+    staying: int
+    """Records of which another import holds a copy."""
+    votes: list[VotesOf]
+
+    @property
+    def votes_lost(self) -> int:
+        return sum(row.lost for row in self.votes)
+
+
+def effect_of_undoing(batch: Batch) -> Effect:
+    if batch.status != Batch.Status.DONE:
+        raise Refusal("Only an import that is in the review can be undone.")
+    surviving = _groups_that_survive(batch)
+    groups = batch.records.values_list("id", "merged_into")
+    staying = sum((kept or pk) in surviving for pk, kept in groups)
+    own = set(_from_the_file(batch).values_list("id", flat=True))
+    lost, carried = Counter[int](), Counter[int]()
+    stances = Stance.objects.filter(Q(vote__record__batch=batch) | Q(vote__in=_from_the_file(batch)))
+    for member_id, record_id, vote_id in stances.values_list("member", "record", "vote"):
+        (carried if record_id in surviving and vote_id not in own else lost)[member_id] += 1
+    members = batch.review.members.filter(pk__in=lost | carried).order_by("id")
+    rows = [VotesOf(member.pk, member.name, lost[member.pk], carried[member.pk]) for member in members]
+    return Effect(batch.record_count - staying, staying, rows)
+
+
+def _groups_that_survive(batch: Batch) -> set[int]:
+    """The kept records of the groups that have members both inside and outside the batch."""
+    duplicates = batch.review.records.published().exclude(merged_into=None)
+    mixed = duplicates.filter(Q(batch=batch) | Q(merged_into__batch=batch)).exclude(batch=F("merged_into__batch"))
+    return set(mixed.values_list("merged_into", flat=True))
+
+
+def _from_the_file(batch: Batch) -> QuerySet[Vote]:
+    """The votes that were moved in from this import, and leave with it."""
+    keys = Q(pk__in=[])
+    for move_in in MoveIn.objects.filter(batch=batch):
+        keys |= Q(key__startswith=move_in.key_prefix)
+    return Vote.objects.filter(keys, review=batch.review_id, origin=Origin.IMPORTED)
+
+
+def may_undo(member: Member, batch: Batch, effect: Effect) -> bool:
+    """An owner always may. Others may undo an import of their own, if it costs nobody else a vote."""
+    harmless = all(row.member_id == member.pk or not row.lost for row in effect.votes)
+    return member.can(Can.MANAGE) or (batch.member_id == member.pk and harmless)
+
+
+@transaction.atomic
+def undo_import(member: Member, batch: Batch, votes_lost: int) -> None:
+    """`votes_lost` is the number that the person has seen and accepted."""
+    review = member.review
+    review.lock()
+    batch.refresh_from_db()
+    if review.batches.filter(status=Batch.Status.QUEUED, job__status="running").exists():
+        raise Refusal("Another import is running. Wait until it has ended.")
+    effect = effect_of_undoing(batch)
+    if not may_undo(member, batch, effect):
+        raise Refusal("Only an owner can undo someone else’s import, or one that colleagues have voted on.")
+    if effect.votes_lost > votes_lost:
+        raise Refusal(f"Undoing this import would now remove {effect.votes_lost:,} votes. Look again, then confirm.")
+
+    groups = {kept or pk for pk, kept in batch.records.values_list("id", "merged_into")}
+    voted = groups & set(Outcome.objects.filter(review=review).values_list("record", flat=True))
+    surviving = _groups_that_survive(batch)
+    group_of = {
+        pk: kept or pk for pk, kept in batch.records.values_list("id", "merged_into") if (kept or pk) in surviving
+    }
+    batch.status = Batch.Status.UNDONE
+    batch.save(update_fields=["status"])
+    heirs = release_batch(batch)
+    own = set(_from_the_file(batch).values_list("id", flat=True))
+    for ids in chunked(group_of, 300):
+        _carry_over({pk: heirs.get(group_of[pk], group_of[pk]) for pk in ids}, own)
+    settle(review, [*voted, *(heirs[pk] for pk in voted if pk in heirs)])
+    for move_in in MoveIn.objects.filter(batch=batch, taken_back_at=None) if is_log(batch) else ():
+        take_back(member, move_in)
+    records_changed(review)
+    log_event(member, "import-undone", f"undid the import of {batch.name}", batch=batch.pk, votes=effect.votes_lost)
+    for row in effect.votes:
+        if row.lost and row.member_id != member.pk:
+            text = f"{member} undid the import of {batch.name}. {row.lost:,} of your votes left with it."
+            notify([row.member_id], text, batch.get_absolute_url())
+
+
+def _carry_over(heir_of: dict[int, int], file_votes: set[int]) -> None:
+    """Give what was done on these records to the copies that stay. The stances are still those from before."""
+    groups = {heir: [heir] for heir in heir_of.values()}
+    for pk, heir in Record.objects.filter(merged_into__in=groups).values_list("id", "merged_into"):
+        groups[heir].append(pk)
+    counting = Stance.objects.filter(vote__record__in=heir_of).values("vote")
+    votes = [vote for vote in Vote.objects.filter(id__in=counting).order_by("id") if vote.pk not in file_votes]
+    for vote in votes:
+        vote.pk, vote.key, vote.record_id = None, None, heir_of[vote.record_id]
+        vote.covers = groups[vote.record_id][1:] or None
+    Vote.objects.bulk_create(votes)
+    for resolution in Resolution.objects.filter(record__in=heir_of, outcomes__isnull=False).distinct():
+        resolution.record_id = heir = heir_of[resolution.record_id]
+        resolution.merged, resolution.voted = groups[heir], [heir]
+        resolution.save()
+    for model, unique in _FOLLOWERS.items():
+        rows = model._default_manager.all()
+        for row in rows.filter(record__in=heir_of):
+            twin = {"record": heir_of[row.record_id]} | {name: getattr(row, name) for name in unique}  # type: ignore[attr-defined]
+            if not rows.filter(**twin).exists():
+                rows.filter(pk=row.pk).update(record=twin["record"])
+    for record in Record.objects.filter(id__in=heir_of, corrected_fields__isnull=False).only("corrected_fields"):
+        heir_row = Record.objects.filter(pk=heir_of[record.pk], corrected_fields__isnull=True)
+        heir_row.update(corrected_fields=record.corrected_fields)

@@ -1,0 +1,73 @@
+from reviews.models import Record
+from reviews.records import kept_records
+from screening.annotating import add_label, add_note
+from screening.blinding import visible_labels, visible_notes
+from screening.models import Outcome
+from tests.cast import invented
+from tests.reviews.imports.uploading import upload
+from tests.screening.moving.files import move_in, stances, table
+
+
+def address(team, record_id):
+    return team.api_url(f"imports/{Record.objects.get(pk=record_id).batch_id}/undo/")
+
+
+def test_undoing_says_first_which_votes_it_affects_and_waits_for_a_yes(team):
+    first, _ = team.add(2)
+    [other] = team.add(1)
+    team.vote("bob", first, "include")
+    api = team.api("alice")
+
+    effect = api.get(address(team, first)).json()
+    assert (effect["leaving"], effect["votes"]) == (
+        2,
+        [{"member": team.bob.pk, "name": "Bob", "lost": 1, "carried": 0}],
+    )
+    assert api.post(address(team, first)).status_code == 400
+    assert api.post(address(team, first), {"votes_lost": 1}).status_code == 204
+    assert ([record.pk for record in kept_records(team.review)], team.review.record_count) == ([other], 1)
+    assert (Outcome.objects.count(), team.bob.notices.count()) == (0, 1)
+    assert api.post(address(team, first), {"votes_lost": 1}).status_code == 400
+
+
+def test_work_on_a_study_that_another_import_holds_passes_to_that_copy(dual):
+    [first] = dual.add(invented(1))
+    [copy] = dual.add(invented(1))
+    dual.vote("bob", first, "include")
+    dual.vote("carol", first, "exclude")
+    dual.api("rita").post(dual.api_url(f"records/{first}/resolution/"), {"value": "include"})
+    add_note(dual.bob, first, "Check the dose", shared=False)
+    add_label(dual.bob, [first], "dose")
+    dual.api("bob").patch(dual.api_url(f"records/{first}/correction/"), {"year": 1999})
+    assert Outcome.objects.get().status == "include"
+
+    effect = dual.api("alice").get(address(dual, first)).json()
+    assert (effect["staying"], effect["votes_lost"]) == (1, 0)
+    dual.api("alice").post(address(dual, first))
+    assert list(Outcome.objects.values_list("record", "status", "votes")) == [(copy, "include", 2)]
+    assert [visible_notes(dual.bob).get().kept_id, visible_labels(dual.bob).get().kept_id] == [copy, copy]
+    assert kept_records(dual.review).get().citation.year == 1999
+
+
+def test_votes_that_came_with_a_file_leave_with_it(team):
+    [first] = team.add(invented(1))
+    team.vote("carol", first, "include")
+    batch = upload(team, table({"included": "0"}))
+    move_in(team, batch, {"voice": "column:included", "members": [team.bob.pk]})
+    assert Outcome.objects.get().status == "conflict"
+
+    page, client = team.url(f"imports/{batch['id']}/undo/"), team.client("alice")
+    assert "remove 1 vote<" in client.get(page).text
+    client.post(page, {"votes_lost": 1})
+    assert (stances(team), Outcome.objects.get().status) == ([(0, "Carol", "include")], "include")
+
+
+def test_a_reviewer_may_undo_only_their_own_import_and_nobody_elses_votes(team):
+    [alices] = team.add(1)
+    upload(team, table({}, start=5), who="bob")
+    upload(team, table({}, start=6), who="bob")
+    voted, untouched = team.review.records.filter(batch__member=team.bob).order_by("id").values_list("id", flat=True)
+    team.vote("carol", voted, "exclude")
+
+    replies = [team.api("bob").post(address(team, pk), {"votes_lost": 9}) for pk in (alices, voted, untouched)]
+    assert [reply.status_code for reply in replies] == [400, 400, 204]
