@@ -95,6 +95,20 @@ def included_boxes(flow: Flow) -> tuple[Box, Box, Box]:
     )
 
 
+def describe(flow: Flow, count: Count) -> str:
+    """What a number stands for, such as "Reports excluded: Wrong population"."""
+    boxes = list(included_boxes(flow))
+    for arm, searched in ((flow.databases, True), (flow.other, False), (flow.both, True)):
+        boxes += [box for step in arm_steps(arm, searched=searched) for box in (step.main, step.aside)]
+    for box in boxes:
+        heading = ""
+        for line in box:
+            heading = heading if line.depth else line.label
+            if line.count and line.count.key == count.key:
+                return f"{heading}: {line.label}" if line.depth else heading
+    return count.key.split(".")[-1].replace("_", " ").capitalize()
+
+
 def _identified(arm: Arm, searched: bool) -> Box:
     box = [Line("Records identified", arm.identified)]
     for origin, label in ORIGIN_LABELS.items():

@@ -10,10 +10,9 @@ number is a set of states, so the sums hold by construction:
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
-from itertools import chain
 from typing import NamedTuple
 
 NO_REASON = "No reason recorded"
@@ -55,8 +54,10 @@ _ASSESSED = (State.REPORT_EXCLUDED, State.ONGOING, State.AWAITING_CLASSIFICATION
 _SOUGHT = (State.NOT_RETRIEVED, State.AWAITING_DECISION, State.FULL_TEXT_CONFLICT, *_ASSESSED)
 
 
-class RecordState(NamedTuple):
-    id: int
+class Group(NamedTuple):
+    """Records that are alike in all that the diagram tells apart. The caller knows them by `id`."""
+
+    id: Hashable
     state: State
     origin: Origin = Origin.DATABASE
     source: str = ""
@@ -66,6 +67,7 @@ class RecordState(NamedTuple):
     """Shared by the reports of one study. None for a report that is a study of its own."""
     previous: bool = False
     """Whether it came with an earlier version of the review."""
+    n: int = 1
 
 
 @dataclass(frozen=True)
@@ -73,8 +75,8 @@ class Count:
     key: str
     """Names this number in an address, such as "databases.screened" or "other.reason.Wrong design"."""
     n: int
-    records: Sequence[int]
-    """For a number of studies, all of their reports."""
+    groups: Sequence[Hashable]
+    """The ids of the groups behind it. For a number of studies, those of all their reports."""
 
 
 @dataclass(frozen=True)
@@ -126,58 +128,61 @@ class Flow:
         return {count.key: count for count in _walk(self)}
 
 
-def count_flow(records: Iterable[RecordState], reason_order: Sequence[str] = ()) -> Flow:
+def count_flow(groups: Iterable[Group], reason_order: Sequence[str] = ()) -> Flow:
     """Count a review. Of an earlier version's records, only the included and the unfinished appear."""
-    current: list[RecordState] = []
-    earlier: list[RecordState] = []
-    for record in records:
-        (earlier if record.previous and record.state not in _UNFINISHED else current).append(record)
+    current: list[Group] = []
+    earlier: list[Group] = []
+    for group in groups:
+        (earlier if group.previous and group.state not in _UNFINISHED else current).append(group)
     searched = (Origin.DATABASE, Origin.REGISTER)
-    new = [record for record in current if record.state == State.INCLUDED]
-    previous = [record for record in earlier if record.state == State.INCLUDED]
-    known = {record.study for record in previous} - {None}
+    new = [group for group in current if group.state == State.INCLUDED]
+    previous = [group for group in earlier if group.state == State.INCLUDED]
+    known = {group.study for group in previous} - {None}
     return Flow(
-        databases=_arm("databases", [record for record in current if record.origin in searched], reason_order),
-        other=_arm("other", [record for record in current if record.origin not in searched], reason_order),
+        databases=_arm("databases", [group for group in current if group.origin in searched], reason_order),
+        other=_arm("other", [group for group in current if group.origin not in searched], reason_order),
         both=_arm("both", current, reason_order),
-        new=_included("new", new, [record for record in new if record.study not in known]),
+        new=_included("new", new, [group for group in new if group.study not in known]),
         previous=_included("previous", previous, previous) if earlier else None,
         total=_included("total", previous + new, previous + new),
     )
 
 
-def _count(key: str, records: Iterable[RecordState]) -> Count:
-    ids = [record.id for record in records]
-    return Count(key, len(ids), ids)
+def _count(key: str, groups: Sequence[Group]) -> Count:
+    return Count(key, _size(groups), [group.id for group in groups])
 
 
-def _group(records: Iterable[RecordState], name: Callable[[RecordState], str]) -> defaultdict[str, list[RecordState]]:
-    groups = defaultdict(list)
-    for record in records:
-        groups[name(record)].append(record)
-    return groups
+def _size(groups: Iterable[Group]) -> int:
+    return sum(group.n for group in groups)
 
 
-def _by_name(key: str, groups: dict[str, list[RecordState]], order: Sequence[str] = ()) -> dict[str, Count]:
+def _split(groups: Iterable[Group], name: Callable[[Group], str]) -> defaultdict[str, list[Group]]:
+    parts = defaultdict(list)
+    for group in groups:
+        parts[name(group)].append(group)
+    return parts
+
+
+def _by_name(key: str, parts: dict[str, list[Group]], order: Sequence[str] = ()) -> dict[str, Count]:
     """In the given order, and then the largest first."""
     places = {name: place for place, name in enumerate(order)}
-    names = sorted(groups, key=lambda name: (places.get(name, len(order)), -len(groups[name]), name))
-    return {name: _count(f"{key}.{name}", groups[name]) for name in names}
+    names = sorted(parts, key=lambda name: (places.get(name, len(order)), -_size(parts[name]), name))
+    return {name: _count(f"{key}.{name}", parts[name]) for name in names}
 
 
-def _arm(arm: str, records: list[RecordState], reason_order: Sequence[str]) -> Arm:
-    states = _group(records, lambda record: record.state)
-    origins = _group(records, lambda record: record.origin)
-    reasons = _group(states[State.REPORT_EXCLUDED], lambda record: record.reason or NO_REASON)
+def _arm(arm: str, groups: list[Group], reason_order: Sequence[str]) -> Arm:
+    states = _split(groups, lambda group: group.state)
+    origins = _split(groups, lambda group: group.origin)
+    reasons = _split(states[State.REPORT_EXCLUDED], lambda group: group.reason or NO_REASON)
 
     def count(name: str, *wanted: State) -> Count:
-        return _count(f"{arm}.{name}", chain.from_iterable(states[state] for state in wanted))
+        return _count(f"{arm}.{name}", [group for state in wanted for group in states[state]])
 
     def sources(origin: Origin) -> dict[str, Count]:
-        return _by_name(f"{arm}.{origin}", _group(origins[origin], lambda record: record.source or UNNAMED_SOURCE))
+        return _by_name(f"{arm}.{origin}", _split(origins[origin], lambda group: group.source or UNNAMED_SOURCE))
 
     return Arm(
-        identified=_count(f"{arm}.identified", records),
+        identified=_count(f"{arm}.identified", groups),
         origins={origin: _count(f"{arm}.{origin}", origins[origin]) for origin in Origin},
         sources={origin: sources(origin) for origin in Origin},
         removed=count("removed", *_REMOVED),
@@ -203,10 +208,10 @@ def _arm(arm: str, records: list[RecordState], reason_order: Sequence[str]) -> A
     )
 
 
-def _included(key: str, reports: list[RecordState], of_studies: list[RecordState]) -> Included:
-    alone = sum(record.study is None for record in of_studies)
-    grouped = len({record.study for record in of_studies} - {None})
-    studies = Count(f"{key}.studies", alone + grouped, [record.id for record in of_studies])
+def _included(key: str, reports: list[Group], of_studies: list[Group]) -> Included:
+    alone = _size(group for group in of_studies if group.study is None)
+    grouped = len({group.study for group in of_studies} - {None})
+    studies = Count(f"{key}.studies", alone + grouped, [group.id for group in of_studies])
     return Included(studies, _count(f"{key}.reports", reports))
 
 

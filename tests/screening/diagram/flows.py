@@ -1,15 +1,12 @@
 """Invented reviews to draw."""
 
-from itertools import count
-
-from screening.rules.flow import Origin, RecordState, State, count_flow
+from screening.rules.flow import Group, Origin, State, count_flow
 
 LONG_REASON = "Wrong population: adults aged ≥ 65 years, or taking β-blockers; see Łukasiewicz's criteria <b>& more</b>"
 
 
 def flow_of(*groups):
-    ids = count(1)
-    return count_flow(RecordState(next(ids), state, **facts) for n, state, facts in groups for _ in range(n))
+    return count_flow(Group(place, state, n=n, **facts) for place, (n, state, facts) in enumerate(groups))
 
 
 def plain():

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from screening.rules.flow import NO_REASON, Origin, RecordState, State, count_flow
+from screening.rules.flow import NO_REASON, Group, Origin, State, count_flow
 
 FACTS = st.tuples(
     st.sampled_from(State),
@@ -13,14 +13,14 @@ FACTS = st.tuples(
 
 
 def assert_splits(whole, *parts):
-    assert sorted(whole.records) == sorted(record for part in parts for record in part.records)
+    assert sorted(whole.groups) == sorted(record for part in parts for record in part.groups)
     assert whole.n == sum(part.n for part in parts)
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
 @given(st.lists(FACTS, max_size=40))
 def test_every_number_splits_into_the_next_ones_record_by_record(facts):
-    flow = count_flow(RecordState(id, *one) for id, one in enumerate(facts))
+    flow = count_flow(Group(id, *one) for id, one in enumerate(facts))
 
     assert flow.both.identified.n == len(facts)
     assert_splits(flow.both.identified, flow.databases.identified, flow.other.identified)
@@ -37,40 +37,40 @@ def test_every_number_splits_into_the_next_ones_record_by_record(facts):
 
 
 def test_records_that_no_person_read_are_not_counted_as_screened():
-    arm = count_flow([RecordState(1, State.AUTOMATION), RecordState(2, State.STOPPED)]).databases
-    assert (arm.automation.records, arm.stopped.records, arm.screened.n, arm.excluded.n) == ([1], [2], 0, 0)
+    arm = count_flow([Group(1, State.AUTOMATION), Group(2, State.STOPPED)]).databases
+    assert (arm.automation.groups, arm.stopped.groups, arm.screened.n, arm.excluded.n) == ([1], [2], 0, 0)
 
 
 def test_reports_group_into_studies_across_arms():
     flow = count_flow(
         [
-            RecordState(1, State.INCLUDED, study=2),
-            RecordState(2, State.INCLUDED),
-            RecordState(3, State.INCLUDED, Origin.CITATIONS, study=2),
-            RecordState(4, State.REPORT_EXCLUDED, study=9),
+            Group(1, State.INCLUDED, study=2),
+            Group(2, State.INCLUDED),
+            Group(3, State.INCLUDED, Origin.CITATIONS, study=2),
+            Group(4, State.REPORT_EXCLUDED, study=9),
         ]
     )
-    assert (flow.new.studies.n, flow.new.studies.records, flow.previous) == (2, [1, 2, 3], None)
+    assert (flow.new.studies.n, flow.new.studies.groups, flow.previous) == (2, [1, 2, 3], None)
 
 
 def test_an_update_counts_a_new_report_of_a_known_study_once_and_hides_no_unfinished_work():
     flow = count_flow(
         [
-            RecordState(1, State.INCLUDED, study=1, previous=True),
-            RecordState(2, State.EXCLUDED, previous=True),
-            RecordState(3, State.CONFLICT, previous=True),
-            RecordState(4, State.INCLUDED, study=1),
-            RecordState(5, State.INCLUDED),
+            Group(1, State.INCLUDED, study=1, previous=True),
+            Group(2, State.EXCLUDED, previous=True),
+            Group(3, State.CONFLICT, previous=True),
+            Group(4, State.INCLUDED, study=1),
+            Group(5, State.INCLUDED),
         ]
     )
     sizes = [(part.studies.n, part.reports.n) for part in (flow.previous, flow.new, flow.total)]
     assert sizes == [(1, 1), (1, 2), (2, 3)]
-    assert flow.databases.identified.records == [3, 4, 5]
+    assert flow.databases.identified.groups == [3, 4, 5]
 
 
 def test_reasons_keep_the_reviews_order_and_can_be_found_by_key():
     reasons = ["Design", "Design", "Population", ""]
-    records = [RecordState(id, State.REPORT_EXCLUDED, reason=reason) for id, reason in enumerate(reasons)]
+    records = [Group(id, State.REPORT_EXCLUDED, reason=reason) for id, reason in enumerate(reasons)]
     flow = count_flow(records, ["Population", "Comparator", "Design"])
     assert list(flow.databases.reasons) == ["Population", "Design", NO_REASON]
-    assert flow.counts()["databases.reason.Design"].records == [0, 1]
+    assert flow.counts()["databases.reason.Design"].groups == [0, 1]

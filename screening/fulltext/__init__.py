@@ -1,0 +1,1 @@
+"""The full-text stage: PDFs, reports that are set aside, and studies."""

@@ -1,0 +1,48 @@
+"""Reports that cannot be decided on: not retrieved, ongoing, or awaiting classification."""
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+
+from reviews.errors import Refusal
+from reviews.log import log_event
+from reviews.models import Member, Review
+from screening.blinding import on_records
+from screening.models import Outcome, Stage, Status
+from screening.models.fulltext import SetAside
+from screening.settling import touch
+from screening.standing import sought
+
+_DECIDED = Outcome.objects.filter(stage=Stage.FULLTEXT).exclude(status=Status.PENDING)
+
+
+def reasons_set_aside(review: Review) -> dict[int, SetAside.Why]:
+    """By kept record. Of the marks on merged copies the newest counts, and a report with all its votes has none."""
+    marks = SetAside.objects.of(review).exclude(Exists(_DECIDED.filter(record=OuterRef("kept_id")))).order_by("id")
+    return {pk: SetAside.Why(why) for pk, why in marks.values_list("kept_id", "why")}
+
+
+@transaction.atomic
+def set_aside(member: Member, record_id: int, why: str) -> None:
+    review = member.review
+    review.lock()
+    if why not in SetAside.Why.values:
+        raise Refusal("A report is set aside as not retrieved, ongoing or awaiting classification.")
+    if not sought(review).filter(record=record_id).exists():
+        raise Refusal("This record has not passed title and abstract screening.")
+    if _DECIDED.filter(record=record_id).exists():
+        raise Refusal("This report has all its votes. To set it aside, a vote or the resolution must be taken back.")
+    SetAside.objects.filter(on_records([record_id])).delete()
+    SetAside.objects.create(review=review, record_id=record_id, member=member, why=why)
+    label = SetAside.Why(why).label.lower()
+    log_event(member, "set-aside", f"set this report aside as {label}", record_id=record_id, why=why)
+    touch(review)
+
+
+@transaction.atomic
+def put_back(member: Member, record_id: int, only: SetAside.Why | None = None) -> None:
+    """Return the report to the full-text queue."""
+    member.review.lock()
+    marks = SetAside.objects.filter(on_records([record_id]), review=member.review)
+    if (marks.filter(why=only) if only else marks).delete()[0]:
+        log_event(member, "put-back", "returned this report to the full-text queue", record_id=record_id)
+        touch(member.review)

@@ -1,0 +1,1 @@
+"""The dashboard, the PRISMA diagram and the methods text."""

@@ -1,0 +1,94 @@
+from urllib.parse import urlencode
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.safestring import mark_safe
+
+from reviews.models import Can, Member
+from reviews.web.pages import review_page
+from screening.diagram.boxes import describe
+from screening.models import Stage
+from screening.reports.agreement import agreement_of
+from screening.reports.downloads import diagram_file, excluded_file
+from screening.reports.excluded import excluded_reports
+from screening.reports.overview import overview_for
+from screening.reports.prisma import count_named, flow_of, records_behind, records_with_sources
+from screening.rules.flow import Count
+from screening.workspace.selections import save_selection
+
+# With more records screened than this, the overview does not wait for the agreement.
+_AGREEMENT_AT_ONCE = 5000
+
+
+@review_page(get=Can.VIEW)
+def overview(request: HttpRequest, member: Member) -> HttpResponse:
+    found = overview_for(member)
+    at_once = found.stages[0].progress.done <= _AGREEMENT_AT_ONCE
+    return render(request, "reports/overview.html", {"overview": found, **(_agreements(member) if at_once else {})})
+
+
+@review_page(get=Can.VIEW)
+def agreement(request: HttpRequest, member: Member) -> HttpResponse:
+    return render(request, "reports/_agreements.html", _agreements(member))
+
+
+def _agreements(member: Member) -> dict[str, object]:
+    by_stage = ((stage.label, agreement_of(member.review, stage)) for stage in Stage)
+    return {"agreements": [(label, found) for label, found in by_stage if found.pairs]}
+
+
+def _all_rounds(request: HttpRequest) -> bool:
+    return request.GET.get("all_rounds") == "true"
+
+
+@review_page(get=Can.VIEW)
+def prisma(request: HttpRequest, member: Member) -> HttpResponse:
+    from screening.diagram.svg import draw_svg  # Loads fonts, which start-up should not wait for.
+
+    all_rounds = _all_rounds(request)
+    flow = flow_of(member.review, all_rounds=all_rounds)
+    rounds = {"all_rounds": "true"} if all_rounds else {}
+    records = reverse("prisma-records", args=[member.review_id])
+
+    def address(count: Count) -> str:
+        return f"{records}?{urlencode({'count': count.key, **rounds})}"
+
+    context = {
+        "flow": flow,
+        "diagram": mark_safe(draw_svg(flow, address)),
+        "all_rounds": all_rounds,
+        "rounds": f"?{urlencode(rounds)}" if rounds else "",
+        "unfinished": flow.both.pending.n + flow.both.conflicts.n + flow.both.awaiting_decision.n,
+    }
+    return render(request, "reports/prisma.html", context)
+
+
+@review_page(get=Can.VIEW, post=Can.VIEW)
+def prisma_records(request: HttpRequest, member: Member) -> HttpResponse:
+    """The records behind a number. Posting opens them in the list, to filter or export."""
+    flow = flow_of(member.review, all_rounds=_all_rounds(request))
+    count = count_named(flow, request.GET.get("count", "identified"))
+    ids, label = records_behind(member.review, count), describe(flow, count)
+    if request.method == "POST":
+        return redirect(save_selection(member, ids, f"PRISMA: {label}"))
+    page = Paginator(ids, 50).get_page(request.GET.get("page"))
+    context = {"count": count, "label": label, "page": page, "records": records_with_sources(page.object_list)}
+    return render(request, "reports/records.html", context)
+
+
+@review_page(get=Can.VIEW)
+def excluded(request: HttpRequest, member: Member) -> HttpResponse:
+    reports = excluded_reports(member.review, flow_of(member.review, all_rounds=_all_rounds(request)))
+    return render(request, "reports/excluded.html", {"page": Paginator(reports, 200).get_page(request.GET.get("page"))})
+
+
+@review_page(get=Can.VIEW)
+def download_diagram(request: HttpRequest, member: Member, extension: str) -> HttpResponse:
+    return diagram_file(member.review, extension, _all_rounds(request))
+
+
+@review_page(get=Can.VIEW)
+def download_excluded(request: HttpRequest, member: Member, extension: str) -> HttpResponse:
+    return excluded_file(member.review, extension, _all_rounds(request))

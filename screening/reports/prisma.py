@@ -1,0 +1,158 @@
+"""Where each record stands in the PRISMA diagram. It all comes from outcomes, so every member may see it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import fields
+from typing import Any, NamedTuple
+
+from django.db import models
+from django.db.models import Case, FilteredRelation, Q, QuerySet, Value, When
+
+from reviews.errors import Refusal
+from reviews.models import Batch, Record, Review
+from screening.fulltext.set_aside import reasons_set_aside
+from screening.fulltext.studies import studies_of
+from screening.models import Outcome, Stage, Status
+from screening.rules.flow import Arm, Count, Flow, Group, Origin, State, count_flow
+from screening.standing import sought, stopped_through
+
+_FULL_TEXT_STATES = {
+    Status.INCLUDE: State.INCLUDED,
+    Status.EXCLUDE: State.REPORT_EXCLUDED,
+    Status.CONFLICT: State.FULL_TEXT_CONFLICT,
+}
+_OTHER_METHODS = {
+    Origin.CITATIONS: re.compile(r"citation|snowball|reference list", re.IGNORECASE),
+    Origin.WEBSITE: re.compile(r"web ?site", re.IGNORECASE),
+    Origin.ORGANISATION: re.compile(r"organi[sz]ation", re.IGNORECASE),
+}
+_SOUGHT = "sought"
+
+
+class Part(NamedTuple):
+    """The id of a group: a batch's records in one state, or else the sought reports that it lists."""
+
+    round: int
+    batch: int
+    state: State
+    reports: tuple[int, ...] = ()
+
+
+def groups_of(review: Review) -> list[Group]:
+    """Every published record, in groups. The database counts the many, and only sought reports are read one by one."""
+    batches = review.batches.filter(status=Batch.Status.DONE).order_by("id").defer("search_log", "warnings").in_bulk()
+    tally = _with_state(review).values_list("batch", "state").annotate(n=models.Count("id"))
+    found: list[tuple[int, State, str, int | None, int, tuple[int, ...]]] = [
+        (batch, State(state), "", None, n, ()) for batch, state, n in tally if state != _SOUGHT
+    ]
+    found += [(*alike, len(ids), tuple(ids)) for alike, ids in _sought_reports(review).items()]
+    # Sources that differ only in case or spacing are one, under the first spelling.
+    spellings: dict[str, str] = {}
+    sources = {
+        pk: spellings.setdefault(" ".join(batch.source.casefold().split()), " ".join(batch.source.split()))
+        for pk, batch in batches.items()
+    }
+    return [
+        Group(Part(batch.round, pk, state, ids), state, origin_of(batch), sources[pk], reason, study, n=n)
+        for pk, state, reason, study, n, ids in found
+        if (batch := batches.get(pk))
+    ]
+
+
+def part_of(group: Group) -> Part:
+    assert isinstance(group.id, Part)
+    return group.id
+
+
+def origin_of(batch: Batch) -> Origin:
+    if batch.method != Batch.Method.OTHER:
+        return Origin(batch.method)
+    return next((origin for origin, words in _OTHER_METHODS.items() if words.search(batch.source)), Origin.OTHER)
+
+
+def flow_of(review: Review, *, all_rounds: bool = False) -> Flow:
+    """After an update, the earlier rounds are the previous version of the review, unless `all_rounds`."""
+    groups = groups_of(review)
+    if not all_rounds:
+        groups = [group._replace(previous=part_of(group).round < review.round) for group in groups]
+    return count_flow(groups, list(review.reasons.values_list("text", flat=True)))
+
+
+def prisma_counts(review: Review, *, all_rounds: bool = False) -> dict[str, Any]:
+    """The numbers of both arms together, then of each arm, and of the studies."""
+    flow = flow_of(review, all_rounds=all_rounds)
+    return {
+        **_numbers(flow.both),
+        "studies": flow.new.studies.n,
+        "databases": _numbers(flow.databases),
+        "other": _numbers(flow.other),
+        "previous": flow.previous and {"studies": flow.previous.studies.n, "reports": flow.previous.reports.n},
+        "total": {"studies": flow.total.studies.n, "reports": flow.total.reports.n},
+    }
+
+
+def count_named(flow: Flow, key: str) -> Count:
+    """A key that names no arm, such as "screened", means both."""
+    counts = flow.counts()
+    if count := counts.get(key) or counts.get(f"both.{key}"):
+        return count
+    raise Refusal("The diagram has no such number now. Open the diagram again, and choose one.")
+
+
+def records_behind(review: Review, count: Count) -> list[int]:
+    """Their ids, ascending."""
+    parts = [part for part in count.groups if isinstance(part, Part)]
+    ids = [pk for part in parts for pk in part.reports]
+    if wanted := {(part.batch, part.state) for part in parts if not part.reports}:
+        rows = _with_state(review).filter(state__in={state for _, state in wanted}).values_list("id", "batch", "state")
+        ids += [pk for pk, batch, state in rows if (batch, state) in wanted]
+    return sorted(ids)
+
+
+def records_with_sources(record_ids: Iterable[int]) -> QuerySet[Record]:
+    """A page of the records behind a number, each with its batch and the record that it duplicates."""
+    return Record.objects.filter(id__in=list(record_ids)).select_related("batch", "merged_into").order_by("id")
+
+
+def _with_state(review: Review) -> QuerySet:
+    """The review's records, of unpublished batches too, each with its `state` up to the full-text stage."""
+    state = Case(
+        When(merged_into__isnull=False, then=Value(State.DUPLICATE.value)),
+        When(screened__status=Status.INCLUDE, then=Value(_SOUGHT)),
+        When(screened__status=Status.CONFLICT, then=Value(State.CONFLICT.value)),
+        When(screened__status=Status.EXCLUDE, screened__by_automation=True, then=Value(State.AUTOMATION.value)),
+        When(screened__status=Status.EXCLUDE, then=Value(State.EXCLUDED.value)),
+        When(screened__status=None, id__lte=stopped_through(review), then=Value(State.STOPPED.value)),
+        default=Value(State.PENDING.value),
+    )
+    screened = FilteredRelation("outcomes", condition=Q(outcomes__stage=Stage.ABSTRACT))
+    return Record.objects.filter(review=review).annotate(screened=screened).annotate(state=state)
+
+
+def _sought_reports(review: Review) -> dict[tuple[int, State, str, int | None], list[int]]:
+    """By batch, state, reason and study."""
+    decided = Outcome.objects.filter(review=review, stage=Stage.FULLTEXT, status__in=_FULL_TEXT_STATES)
+    verdicts = {
+        pk: (_FULL_TEXT_STATES[Status(status)], f"By automation: {reason}" if automated else reason or "")
+        for pk, status, reason, automated in decided.values_list("record", "status", "reason__text", "by_automation")
+    }
+    verdicts |= {pk: (State(why.value), "") for pk, why in reasons_set_aside(review).items()}
+    studies, reports = studies_of(review), defaultdict(list)
+    for pk, batch in sought(review).values_list("record", "record__batch"):
+        state, reason = verdicts.get(pk, (State.AWAITING_DECISION, ""))
+        reports[batch, state, reason, studies.get(pk)].append(pk)
+    return reports
+
+
+def _numbers(arm: Arm) -> dict[str, Any]:
+    counts = {field.name: getattr(arm, field.name) for field in fields(arm)}
+    return {
+        **{name: count.n for name, count in counts.items() if isinstance(count, Count)},
+        "reasons": {reason: count.n for reason, count in arm.reasons.items()},
+        "sources": [
+            {"kind": origin.value, "name": name, "records": count.n}
+            for origin, named in arm.sources.items()
+            for name, count in named.items()
+        ],
+    }
