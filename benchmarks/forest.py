@@ -4,13 +4,21 @@ import argparse
 from pathlib import Path
 
 from citesift.commands.main import main as citesift
+from predictions.engine.groups import DEFAULT
 
 TEXT = "unigrams+bigrams+mesh+details+resemblance"
+WITHOUT = [
+    "+".join(kept for kept in DEFAULT.groups if kept != left_out) for left_out in ("bigrams", "details", "resemblance")
+]
+WITH = ["+".join([*DEFAULT.groups, "clusters"])]
+# The rows of the paper's Table 2, less its citations, which the Cohen reviews lack.
+TABLE_2 = [f"paper:unigrams+mesh{added}" for added in ("", "+bigrams", "+clusters", "+clusters+prefixes")]
 # For each table: its reviews, its feature sets, and further options.
 TABLES = {
     "cv": (["cohen-*"], ["default", "paper"], []),
     "update": (["cohen-*"], ["default", "paper"], ["--protocol", "update"]),
     "size": (["cohen-*"], ["default"], ["--protocol", "size", "--repeats", "2"]),
+    "groups": (["cohen-*"], ["default", *WITHOUT, *WITH, *TABLE_2], ["--repeats", "2"]),
     "other": (["synergy-*", "other-*"], ["default", "paper"], []),
     "outside": (
         ["synergy-*"],

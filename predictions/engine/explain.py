@@ -45,9 +45,7 @@ def terms_that_matter(features: Features, rows: np.ndarray, labels: np.ndarray, 
 
 
 def terms_of_record(features: Features, row: int, rows: np.ndarray, labels: np.ndarray, most: int = 8) -> Evidence:
-    """Citation links are left to `linked_includes`, which gives studies instead of identifiers."""
     columns = _columns_of_record(features, row)
-    columns = columns[~features.is_kind(*LINK_KINDS)[columns]]
     return _evidence(features, features.matrix[:, columns], columns, rows, labels, most)
 
 
@@ -79,9 +77,12 @@ def _evidence(
     excludes = np.diff(labelled.indptr) - includes
     strength = _signed_g(includes, excludes, int(is_include.sum()), int((~is_include).sum()))
 
+    # Citation links are left to `linked_includes`, which gives studies instead of identifiers.
+    readable = ~features.is_kind(*LINK_KINDS)[columns] & ~features.is_filler[features.terms[columns, 0]]
+
     def strongest(scores: np.ndarray) -> list[Term]:
         terms: dict[str, Term] = {}
-        telling = np.flatnonzero((scores >= WEAKEST) & (includes + excludes > 1))
+        telling = np.flatnonzero((scores >= WEAKEST) & (includes + excludes > 1) & readable)
         for place in telling[np.argsort(-scores[telling], kind="stable")]:
             kind, text = features.describe(int(columns[place]))
             # One of "placebo", "placebo controlled" and the same words in another field is enough, as is one year.

@@ -20,7 +20,7 @@ PREFIX_LENGTHS = (12, 16)
 TEXT_FIELDS = ("title", "abstract")
 LINK_KINDS = ("cited_by", "references")
 GRADED_KINDS = ("length", "year")
-FEATURES_VERSION = 1
+FEATURES_VERSION = 2
 """Raise it when the same records would give other features, so that saved ones are built again."""
 
 
@@ -33,6 +33,8 @@ class Features:
     terms: np.ndarray
     """For each column, its one or two places in `vocabulary`; the second is -1 unless it is a pair of words."""
     vocabulary: Sequence[str]
+    is_filler: np.ndarray
+    """For each place in `vocabulary`, whether it is a bare number or a word such as "were", which explains nothing."""
     feature_set: FeatureSet
 
     def __len__(self) -> int:
@@ -78,11 +80,12 @@ def build_features(
             sizes.append(block_sizes)
             terms.append(block_terms)
     matrix = _binary_matrix(np.concatenate(rows), np.concatenate(sizes).cumsum(), len(corpus))
-    return Features(matrix, kinds, np.concatenate(terms), vocabulary, feature_set)
+    return Features(matrix, kinds, np.concatenate(terms), vocabulary, _fillers(vocabulary), feature_set)
 
 
 def save_features(features: Features, folder: Path) -> None:
     arrays = {"rows": features.matrix.indices, "offsets": features.matrix.indptr, "terms": features.terms}
+    arrays["is_filler"] = features.is_filler
     details = {"records": len(features), "kinds": features.kinds, "vocabulary": features.vocabulary}
     save_folder(folder, arrays, details | asdict(features.feature_set))
 
@@ -91,7 +94,14 @@ def load_features(folder: Path) -> Features:
     arrays, details = load_folder(folder)
     matrix = _binary_matrix(arrays["rows"], arrays["offsets"], details["records"])
     feature_set = FeatureSet(tuple(details["groups"]), details["as_published"])
-    return Features(matrix, details["kinds"], arrays["terms"], details["vocabulary"], feature_set)
+    return Features(matrix, details["kinds"], arrays["terms"], details["vocabulary"], arrays["is_filler"], feature_set)
+
+
+def _fillers(vocabulary: Sequence[str]) -> np.ndarray:
+    # Imported here, so that a page can load features without loading scikit-learn.
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    return np.array([len(term) < 2 or term.isdigit() or term in ENGLISH_STOP_WORDS for term in vocabulary], bool)
 
 
 def _binary_matrix(rows: np.ndarray, offsets: np.ndarray, records: int) -> sparse.csc_array:

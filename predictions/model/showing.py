@@ -21,8 +21,6 @@ KIND_NAMES = {
     "abstract_pair": "abstract",
     "mesh": "MeSH or keyword",
     "publication_types": "publication type",
-    "cited_by": "citing article",
-    "references": "reference",
     "cluster": "word cluster",
     "prefix_12": "word cluster",
     "prefix_16": "word cluster",

@@ -33,3 +33,9 @@ def test_linked_studies_are_includes_with_the_most_co_cited_first():
     ]
     linked = linked_includes(build_features(build_corpus(citations)), 0, included=[0, 1, 2, 4])
     assert linked == [LinkedStudy(2, co_citations=2, shared_references=0), LinkedStudy(1, 0, 1)]
+
+
+def test_numbers_filler_words_and_identifiers_are_never_given_as_reasons():
+    citations = [Citation(title="45 were rats", references=["W1"])] * 10 + [Citation(title="Other")] * 10
+    evidence = terms_that_matter(build_features(build_corpus(citations)), np.arange(20), np.arange(20) < 10)
+    assert [term.text for term in evidence.for_include] == ["rats"]
