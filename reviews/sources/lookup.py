@@ -1,6 +1,7 @@
 """Ask the services about many records at once, remembering every answer so that nothing is asked twice."""
 
 import math
+from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol
@@ -8,13 +9,15 @@ from typing import Protocol
 from reviews.chunks import chunked
 from reviews.formats.citation import Citation
 from reviews.sources import icite, openalex, pubmed
-from reviews.sources.errors import ServiceError
+from reviews.sources.errors import ServiceError, Unavailable
 from reviews.sources.facts import FIELDS, fill, is_retracted, times_cited
 from reviews.sources.matching import match_by_identifier, match_by_title, title_search
 from reviews.sources.services import Services
 
 MOST_CITING = 2_000
 """How many citing works are listed for one work, or for a group. Each hundred costs a request."""
+_MOST_REFUSALS = 12
+"""More refusals in a row than halving one batch can explain. The fault is then ours, such as a wrong key."""
 
 Answers = dict[str, list[Citation]]
 """By question. An empty list says that the service knows nothing, and a missing one that it could not be asked."""
@@ -61,11 +64,12 @@ class Finding:
 
 
 class Lookup:
-    """A service that fails is left alone from then on and noted in `failures`, while the others go on."""
+    """What goes unanswered is noted in `failures`. A service that is away is left alone, while the others go on."""
 
     def __init__(self, services: Services, cache: Cache) -> None:
         self.services, self.cache = services, cache
         self.failures: dict[str, ServiceError] = {}
+        self._refusals: Counter[str] = Counter()
 
     def raise_failure(self) -> None:
         """The one that may pass soonest, so that a wait until midnight holds up no other service."""
@@ -160,14 +164,22 @@ class Lookup:
     ) -> Answers:
         keys = {f"{service} {kind} {question}": question for question in questions}
         answers = {keys[key]: answer for key, answer in self.cache.read(keys).items()} if keys else {}
-        for batch in batches([question for question in keys.values() if question not in answers]):
-            if service in self.failures:
-                break
+        waiting = deque(batches([question for question in keys.values() if question not in answers]))
+        while waiting and self._refusals[service] < _MOST_REFUSALS:
+            batch = waiting.popleft()
             try:
                 fetched = fetch(batch)
+            except Unavailable as error:
+                self.failures[service], self._refusals[service] = error, _MOST_REFUSALS
             except ServiceError as error:
-                self.failures[service] = error
+                # One odd identifier must not cost the rest of its batch their answers.
+                self._refusals[service] += 1
+                if len(batch) > 1:
+                    waiting.extendleft([batch[len(batch) // 2 :], batch[: len(batch) // 2]])
+                if len(batch) == 1 or self._refusals[service] == _MOST_REFUSALS:
+                    self.failures[service] = error
             else:
+                self._refusals[service] = 0
                 self.cache.write({f"{service} {kind} {question}": answer for question, answer in fetched.items()})
                 answers |= fetched
         return answers

@@ -4,10 +4,11 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from reviews.jobs.queueing import latest_job
-from reviews.models import Batch, Can, Review
+from reviews.models import Batch, Can, Job, Review
 from reviews.sources.facts import is_retracted
 from reviews.web.api import Call, PageQuery, endpoint, page_of, paged
 from screening.desk.cards import record_or_404
+from screening.fulltext.pdfs import lacking_pdf
 from screening.models.outside import PairUpload
 from screening.outside import enriching
 from screening.outside.access import is_enabled
@@ -15,6 +16,7 @@ from screening.outside.chasing import MOST_SEEDS, STARTS, fetched_batches, ranke
 from screening.outside.coverage import coverage_of
 from screening.outside.fetched import marks_on
 from screening.outside.pairs import latest_upload, start_pair_upload
+from screening.outside.pdfs import missing_pdfs, start_fetching_pdfs
 
 
 class OutsideJob(serializers.Serializer):
@@ -180,3 +182,29 @@ def list_chased_records(call: Call, batch_id: int) -> dict[str, Any]:
     """What a chase found, the most linked first."""
     batch = get_object_or_404(call.member.review.batches, pk=batch_id)
     return paged(call, ranked_records(batch))
+
+
+@endpoint(Can.EDIT, reply=OutsideJob, status=202)
+def fetch_open_access_pdfs(call: Call) -> Job:
+    """Attach an open-access PDF to each sought report that has none, where a service names one."""
+    return start_fetching_pdfs(call.member)
+
+
+class MissingPdfShape(serializers.Serializer):
+    record = serializers.IntegerField(source="record_id")
+    cause = serializers.CharField()
+
+
+class OpenAccessState(serializers.Serializer):
+    job = OutsideJob(allow_null=True)
+    lacking = serializers.IntegerField(help_text="Sought reports without a PDF.")
+    count = serializers.IntegerField()
+    results = MissingPdfShape(many=True)
+
+
+@endpoint(Can.VIEW, query=PageQuery, reply=OpenAccessState)
+def get_open_access_search(call: Call) -> dict[str, Any]:
+    """How far the search for PDFs is, and the reports for which it found none."""
+    review = call.member.review
+    progress = {"job": latest_job("fetch-pdfs", review), "lacking": lacking_pdf(review).count()}
+    return progress | paged(call, missing_pdfs(review))

@@ -3,6 +3,7 @@ from reviews.models import Batch, Job
 from screening.outside.chasing import fetch_batch
 from screening.outside.enriching import enrich, forget
 from screening.outside.pairs import apply_pairs
+from screening.outside.pdfs import fetch_open_pdfs
 
 
 def enrich_review(job: Job) -> None:
@@ -25,3 +26,7 @@ def fetch_records(job: Job) -> None:
             fetch_batch(batch, job.report)
     except Refusal as refusal:
         waiting.update(status=Batch.Status.FAILED, error=str(refusal))
+
+
+def fetch_pdfs(job: Job) -> None:
+    fetch_open_pdfs(job.its_review.members.get(pk=job.arguments["member"]), job.created_at, job.report)

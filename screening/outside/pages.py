@@ -8,12 +8,14 @@ from reviews.models import Can, Member
 from reviews.records import citations_by_id
 from reviews.web.forms import cleaned
 from reviews.web.pages import review_page
+from screening.fulltext.pdfs import lacking_pdf
 from screening.outside import enriching
 from screening.outside.access import is_enabled, may_send
 from screening.outside.chasing import STARTS, fetched_batches, ranked_records, seed_records, start_chase, start_list
 from screening.outside.coverage import coverage_of
 from screening.outside.forms import ChaseForm, ListForm, PairsForm
 from screening.outside.pairs import latest_upload, start_pair_upload
+from screening.outside.pdfs import missing_pdfs, start_fetching_pdfs
 
 
 @review_page(get=Can.VIEW, post=Can.MANAGE)
@@ -82,3 +84,18 @@ def chased(request: HttpRequest, member: Member, batch_id: int) -> HttpResponse:
     batch = get_object_or_404(member.review.batches, pk=batch_id)
     page = Paginator(ranked_records(batch), 50).get_page(request.GET.get("page"))
     return render(request, "outside/chased.html", {"batch": batch, "page": page})
+
+
+@review_page(get=Can.VIEW, post=Can.EDIT)
+def open_access(request: HttpRequest, member: Member) -> HttpResponse:
+    review = member.review
+    if request.method == "POST":
+        start_fetching_pdfs(member)
+        return redirect("open-access", review.pk)
+    context = {
+        "lacking": lacking_pdf(review).count(),
+        "job": latest_job("fetch-pdfs", review),
+        "may_send": may_send(member),
+        "page": Paginator(missing_pdfs(review), 50).get_page(request.GET.get("page")),
+    }
+    return render(request, "outside/open_access.html", context)

@@ -9,6 +9,7 @@ pages = [
     path("enrichment/pairs/", views.pairs, name="citation-pairs"),
     path("chasing/", views.chasing, name="chasing"),
     path("chasing/<int:batch_id>/", views.chased, name="chased"),
+    path("pdfs/open-access/", views.open_access, name="open-access"),
 ]
 
 api = [
@@ -19,4 +20,5 @@ api = [
     route("chasing/", get=calls.list_fetched_batches, post=calls.chase_citations),
     route("chasing/identifiers/", post=calls.add_by_identifier),
     route("chasing/<int:batch_id>/", get=calls.list_chased_records),
+    route("pdfs/open-access/", get=calls.get_open_access_search, post=calls.fetch_open_access_pdfs),
 ]

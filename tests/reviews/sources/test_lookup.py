@@ -109,6 +109,19 @@ def test_one_service_failing_holds_up_no_other_and_is_not_remembered_as_no_match
     assert (len(finding.accounts), finding.complete) == (2, True)
 
 
+def test_one_refused_identifier_costs_only_its_own_record(fake, lookup):
+    records = [fake.add(Citation(openalex_id=f"W{number}")).citation for number in range(1, 9)]
+    fake.script("openalex", *[Reply(400)] * 4)
+    assert [finding.complete for finding in lookup.identify(records)] == [False] + [True] * 7
+    assert list(lookup.failures) == ["OpenAlex"]
+
+
+def test_a_service_that_refuses_everything_is_soon_left_alone(fake, lookup):
+    fake.script("openalex", *[Reply(401)] * 50)
+    findings = lookup.identify([Citation(openalex_id=f"W{number}") for number in range(1, 500)])
+    assert (any(finding.complete for finding in findings), len(fake.requests)) == (False, 12)
+
+
 def test_describing_names_the_unknown_but_not_while_a_service_is_away(fake, lookup):
     fake.add(KNOWN)
     found = dict(describe(lookup, ["10.5555/rope", "99"], ignore))

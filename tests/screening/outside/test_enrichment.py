@@ -86,7 +86,7 @@ def test_a_retraction_is_flagged_beside_imported_fields_that_stay(team, fake, wo
         "As imported.",
         ["Trial", "Retracted Publication"],
     )
-    assert "PubMed says that this article has been retracted" in team.client("bob").get(team.url("screen/")).text
+    assert "PubMed says that this article has been retracted" in team.client("bob").get(team.url(f"records/{pk}/")).text
     assert team.api("bob").get(team.api_url(f"records/{pk}/enrichment/")).json()["retracted"]
     assert "1 retracted record" in team.client("victor").get(team.url("enrichment/")).text
 
@@ -169,7 +169,7 @@ def test_a_service_that_is_away_takes_nothing_back(team, fake, work):
 def test_a_refused_key_is_shown_while_the_other_services_still_help(team, fake, work):
     fake.add(KNOWN)
     [pk] = team.add([IMPORTED])
-    fake.script("openalex", *[Reply(401, {"message": "Invalid API key"})] * 5)
+    fake.script("openalex", *[Reply(401, {"message": "Invalid API key"})] * 50)
     switch(team)
     work()
     assert citation(pk).abstract == "They skipped."

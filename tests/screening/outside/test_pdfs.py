@@ -1,9 +1,8 @@
 from dataclasses import replace
 
-from screening.fulltext.pdfs import lacking_pdf
-
 from reviews.sources import download
 from screening.diagram.printed import draw_pdf
+from screening.fulltext.pdfs import lacking_pdf
 from screening.models.fulltext import Pdf
 from tests.cast import invented
 from tests.fake_services import Reply
