@@ -10,7 +10,7 @@ from reviews.web.api import Call, PageQuery, endpoint, page_of, paged
 
 
 class SearchDetails(serializers.Serializer):
-    source = serializers.CharField(max_length=200, allow_blank=True, required=False, help_text="Guessed if not given.")
+    source = serializers.CharField(max_length=200, allow_blank=True, required=False, help_text="Guessed if empty.")  # type: ignore[assignment]
     method = serializers.ChoiceField(Batch.Method.values, required=False)
     searched_on = serializers.DateField(allow_null=True, required=False)
     search_string = serializers.CharField(max_length=uploads.LONGEST_SEARCH, allow_blank=True, required=False)

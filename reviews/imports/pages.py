@@ -19,7 +19,7 @@ class SearchForm(forms.Form):
     source = forms.CharField(
         max_length=200,
         required=False,
-        widget=forms.TextInput({"list": "databases", "placeholder": "Guessed from the file if left empty"}),
+        widget=forms.TextInput({"list": "databases", "placeholder": "Such as Embase. Guessed if left empty"}),
     )
     method = forms.ChoiceField(label="Counted in PRISMA as", choices=Batch.Method.choices)
     searched_on = forms.DateField(
@@ -31,7 +31,9 @@ class SearchForm(forms.Form):
 
 
 class UploadForm(SearchForm):
-    file = forms.FileField(help_text="RIS, MEDLINE, XML, BibTeX, Web of Science, CSV or Excel. A zip may hold several.")
+    file = forms.FileField(
+        label="File to import", help_text="RIS, MEDLINE, XML, BibTeX, CSV, Excel and more, or a zip."
+    )
     field_order = ["file"]
 
 

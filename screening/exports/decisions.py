@@ -14,13 +14,13 @@ from screening.standing import stopped_through
 ID, SOURCES, OUTCOME, REASON = "Citesift id", "Found in", "Outcome", "Outcome reason"
 DUPLICATE_OF, STUDY = "Duplicate of", "Report of study"
 REASONS, LABELS, NOTES = "Reasons given", "Screening labels", "Screening notes"
-_ABSTRACT = {
+_ABSTRACT: dict[str, str] = {
     Status.PENDING: "Awaiting votes",
     Status.CONFLICT: "Conflict on title and abstract",
     Status.EXCLUDE: "Excluded on title and abstract",
     Status.INCLUDE: "Sought for full text",
 }
-_FULLTEXT = {
+_FULLTEXT: dict[str, str] = {
     Status.CONFLICT: "Conflict on full text",
     Status.EXCLUDE: "Excluded on full text",
     Status.INCLUDE: "Included",
@@ -49,7 +49,7 @@ class DecisionColumns:
         copies = Record.objects.filter(Q(id__in=ids) | Q(merged_into__in=ids)).order_by("id")
         outcomes = self._outcomes(ids)
         for pk, kept, batch_id in copies.values_list("id", "merged_into", "batch"):
-            cells[pk if pk in cells else kept][SOURCES].append(self.sources.get(batch_id, ""))
+            cells[pk if pk in cells else kept or pk][SOURCES].append(self.sources.get(batch_id, ""))
             if kept and pk in cells:
                 cells[pk][DUPLICATE_OF].append(str(kept))
                 outcomes[pk] = ("Duplicate", "")

@@ -1,6 +1,6 @@
 """A review's records as a file, streamed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
@@ -8,6 +8,7 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 
 from reviews.chunks import chunked
+from reviews.formats.citation import Citation
 from reviews.formats.decisions import without_decisions
 from reviews.formats.writing import FORMATS, Entry, write_citations
 from reviews.models import Batch, Member, Record, Review
@@ -19,6 +20,7 @@ from screening.moving.voices import COLUMN
 from screening.standing import live_outcomes
 from screening.workspace.selections import selected_ids
 
+CHUNK = 500
 SCOPES = {
     "all": "All records",
     "unscreened": "Not yet screened, or awaiting votes",
@@ -83,16 +85,21 @@ def _extra_names(review: Review) -> list[str]:
 
 
 def _entries(review: Review, ids: list[int], columns: DecisionColumns) -> Iterator[Entry]:
-    """Another tool's decisions stay in a record's own fields, unless they could betray or sway a blind vote."""
+    for chunk in chunked(shareable_citations(review, ids), CHUNK):
+        cells = columns.of([pk for pk, _ in chunk])
+        yield from ((citation, cells[pk]) for pk, citation in chunk)
+
+
+def shareable_citations(review: Review, ids: Iterable[int]) -> Iterator[tuple[int, Citation]]:
+    """Whole records, by id. Another tool's decisions stay in them unless they could betray or sway a blind vote."""
     move_ins = MoveIn.objects.filter(batch__review=review).values_list("choices", flat=True)
     voices = {choice["voice"] for choices in move_ins for choice in choices}
     moved_columns = {voice.removeprefix(COLUMN) for voice in voices if voice.startswith(COLUMN)}
     guarded = review.blind and max(review.abstract_votes, review.fulltext_votes) > 1
-    for chunk in chunked(ids, 500):
-        cells = columns.of(chunk)
+    for chunk in chunked(sorted(ids), CHUNK):
         outcomes = list(Outcome.objects.filter(record__in=chunk).values_list("record", "status"))
         pending = {pk for pk, status in outcomes if status == Status.PENDING}
         revealed = {pk for pk, _ in outcomes} - pending
         for pk, citation in stream_citations(Record.objects.filter(id__in=chunk), whole=True):
             hidden = pk not in revealed if guarded else review.blind and pk in pending
-            yield without_decisions(citation, moved_columns) if hidden else citation, cells[pk]
+            yield pk, without_decisions(citation, moved_columns) if hidden else citation

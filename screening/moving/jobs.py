@@ -68,7 +68,7 @@ def _move(move: MoveIn, citations: dict[int, Citation], reasons: _Reasons) -> No
     review = move.batch.review
     kept = kept_ids(review, citations)
     stances = Stance.objects.filter(record__in=kept.values()).values_list("record", "member", "stage", "vote__origin")
-    origins = {Place(*place): origin for *place, origin in stances}
+    origins = {Place(record, member, stage): origin for record, member, stage, origin in stances}
     wanted = _wanted_votes(move, {pk: citations[pk] for pk in sorted(kept)})
     wanted = _implied_includes(wanted, kept, set(origins)) | wanted
 

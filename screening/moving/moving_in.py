@@ -1,6 +1,7 @@
 """An owner says whose votes a file's decisions are, or takes them back. A job then does the work."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db import transaction
 from django.shortcuts import get_object_or_404
@@ -31,7 +32,7 @@ def start_move_in(owner: Member, batch: Batch, choices: list[Choice], *, with_an
         raise Refusal("Choose whose votes these decisions are.")
     with transaction.atomic():
         owner.review.lock()
-        stored = []
+        stored: list[dict[str, Any]] = []
         for choice in choices:
             if not (voice := voices.pop(choice.voice, None)):
                 raise Refusal(f"The file has no reviewer or decision column “{choice.voice}”, or it is named twice.")

@@ -74,7 +74,7 @@ def _groups_that_survive(batch: Batch) -> set[int]:
     """The kept records of the groups that have members both inside and outside the batch."""
     duplicates = batch.review.records.published().exclude(merged_into=None)
     mixed = duplicates.filter(Q(batch=batch) | Q(merged_into__batch=batch)).exclude(batch=F("merged_into__batch"))
-    return set(mixed.values_list("merged_into", flat=True))
+    return set(mixed.values_list("merged_into__id", flat=True))
 
 
 def _from_the_file(batch: Batch) -> QuerySet[Vote]:
@@ -131,7 +131,7 @@ def undo_import(member: Member, batch: Batch, votes_lost: int) -> None:
 def _carry_over(heir_of: dict[int, int], file_votes: set[int]) -> None:
     """Give what was done on these records to the copies that stay. The stances are still those from before."""
     groups = {heir: [heir] for heir in heir_of.values()}
-    for pk, heir in Record.objects.filter(merged_into__in=groups).values_list("id", "merged_into"):
+    for pk, heir in Record.objects.filter(merged_into__in=groups).values_list("id", "merged_into__id"):
         groups[heir].append(pk)
     counting = Stance.objects.filter(vote__record__in=heir_of).values("vote")
     votes = [vote for vote in Vote.objects.filter(id__in=counting).order_by("id") if vote.pk not in file_votes]

@@ -107,7 +107,8 @@ def preview(batch: Batch) -> Preview:
     if batch.status != Batch.Status.DONE:
         raise Refusal("Decisions can be moved in only from an import that is in the review.")
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    known, found = set(), Preview()
+    known: set[str] = set()
+    found = Preview()
     for _, citation in decided_records(batch):
         for key, value in what_is_said(citation).items():
             if len(counts[key]) <= _MOST_VALUES:
