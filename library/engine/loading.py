@@ -21,6 +21,7 @@ from library.engine.store import Changes, Library
 from reviews.errors import Refusal
 from reviews.formats.pubmed_xml import Deletion, read_pubmed_xml
 from reviews.formats.reading import read_citations
+from reviews.formats.source import storable
 from reviews.formats.workbooks import is_workbook
 from reviews.search.mesh import is_mesh_file
 
@@ -105,11 +106,14 @@ def load(library: Library, paths: Sequence[Path], progress: Progress = lambda *_
     with library.changing() as changes:
         loader = _Loader(changes)
         for file, given in files:
-            facts, name = file.stat(), str(file.relative_to(given.parent))
-            source = f"{file.resolve()} {facts.st_size} {facts.st_mtime_ns}"
+            facts, name = file.stat(), storable(str(file.relative_to(given.parent)))
+            source = f"{str(file.resolve())!a} {facts.st_size} {facts.st_mtime_ns}"
             position, state = changes.place(source)
             if state == "read" or (state == "loaded" and file != given):
                 loader.report.loaded_before += 1
+            elif state == "partial" and file != given:
+                # Its first articles are in, and reading them again would undo the update files that came after it.
+                loader.report.fail(f"{name}: Only part of this file could be loaded before, and it has not changed.")
             elif file != given and _NOT_ARTICLES.search(name):
                 loader.report.passed_over += 1
             else:
@@ -132,14 +136,15 @@ class _Loader:
 
     def file(self, path: Path, name: str, source: str, position: int) -> Iterator[float]:
         """Load a file from a position, giving now and then the share of it that has been read."""
-        failed = self.report.failed
+        failed, counted = self.report.failed, self.changes.counts.total()
         with self._reporting(name), _opened(path) as raw:
             size = max(path.stat().st_size, 1)
             for step, share in enumerate(self._steps(path, raw, name, position, depth=0)):
                 if step % 50 == 0:
                     self.changes.checkpoint(source, position + step + 1)
                     yield raw.tell() / size if share is None else share
-        self.changes.checkpoint(source, 0, "read" if self.report.failed == failed else "failed")
+        failure = "partial" if position or self.changes.counts.total() > counted else "failed"
+        self.changes.checkpoint(source, 0, "read" if self.report.failed == failed else failure)
 
     @contextmanager
     def _reporting(self, name: str) -> Iterator[None]:
@@ -230,7 +235,7 @@ def _tar_members(stream: IO[bytes]) -> Iterator[_Member]:
     with tarfile.open(fileobj=stream, mode="r|") as archive:
         while entry := archive.next():
             if entry.isfile():
-                yield _Member(entry.name, entry.size, lambda: archive.extractfile(entry))  # type: ignore[arg-type, return-value]
+                yield _Member(storable(entry.name), entry.size, lambda: archive.extractfile(entry))  # type: ignore[arg-type, return-value]
 
 
 def _zip_members(raw: IO[bytes]) -> Iterator[_Member]:

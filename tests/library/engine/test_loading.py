@@ -131,6 +131,16 @@ def test_a_folder_loaded_again_gives_only_its_new_files(library, tmp_path):
     assert (report.added, report.unchanged, report.loaded_before) == (1, 0, 1)
 
 
+def test_a_half_loaded_file_does_not_undo_later_updates(library, tmp_path):
+    folder = tmp_path / "updates"
+    folder.mkdir()
+    (folder / "n1.xml").write_bytes(pubmed_xml(*((number, "Old") for number in range(1, 2000)))[:-40])
+    (folder / "n2-\udce9.xml").write_bytes(pubmed_xml((1, "New")))
+    reports = [load(library, [folder]) for _ in range(2)]
+    assert [(report.replaced, report.failed) for report in reports] == [(1, 1), (0, 1)]
+    assert count(library, "new.ti.") == 1
+
+
 def test_a_crash_between_the_catalogue_and_the_index_is_mended(library, add, monkeypatch):
     add("a.xml", pubmed_xml((1, "Old"), (2, "Gone")))
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
