@@ -54,13 +54,13 @@ def regroup(record_ids: Iterable[int]) -> list[list[int]]:
 
 
 def own_citations(record_ids: Iterable[int]) -> dict[int, Citation]:
-    """Records as they stand by themselves, without what their duplicates add."""
+    """Records as imported and corrected, without what their duplicates or outside services add."""
     found = {}
     for ids in chunked(record_ids, _IDS_A_QUERY):
-        rows = Record.objects.filter(id__in=ids).values("id", *COLUMNS, "details", "fetched_fields", "corrected_fields")
+        rows = Record.objects.filter(id__in=ids).values("id", *COLUMNS, "details", "corrected_fields")
         for row in rows:
-            pk, fetched, corrected = row.pop("id"), row.pop("fetched_fields"), row.pop("corrected_fields")
-            found[pk] = to_citation(**row, fetched=fetched, corrected=corrected)
+            pk, corrected = row.pop("id"), row.pop("corrected_fields")
+            found[pk] = to_citation(**row, corrected=corrected)
     return found
 
 

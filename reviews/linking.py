@@ -1,5 +1,6 @@
 """Finding the duplicates of a new batch, and letting go of those of a batch that is taken back."""
 
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
@@ -16,6 +17,8 @@ from reviews.models.duplicates import Pair
 from reviews.records import stream_citations
 
 GROUPS_AT_ONCE = 200
+BREATH = 0.025
+"""Seconds between transactions. SQLite's waiting writers only look now and then, and would miss a shorter gap."""
 
 
 def link_duplicates(batch: Batch, publish: Callable[[Batch], None]) -> None:
@@ -119,7 +122,8 @@ def _store(review: Review, ids: list[int], found: Duplicates) -> None:
     by_group = defaultdict(list)
     for link in found.merges:
         by_group[group_of[link.first]].append(between_records(link))
-    for groups in chunked(by_group.values(), GROUPS_AT_ONCE):
+    for number, groups in enumerate(chunked(by_group.values(), GROUPS_AT_ONCE)):
+        time.sleep(BREATH if number else 0)
         links = [link for group in groups for link in group]
         with transaction.atomic():
             review.lock()

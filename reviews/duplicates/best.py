@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from copy import deepcopy
+from copy import copy
 
 from reviews.duplicates.keys import key_of
 from reviews.formats.citation import Citation
@@ -13,23 +13,16 @@ _AGREED_VALUES = ("year", "volume", "issue", "doi", "pmid", "openalex_id", "lang
 
 def best_of(citations: Sequence[Citation]) -> Citation:
     """The best of each field. Among equals the earliest citation wins, so a record changes only to improve."""
-    best = deepcopy(citations[0])
+    best = Citation(**{name: copy(getattr(citations[0], name)) for name in Citation.__dataclass_fields__})
     for name in _AGREED_VALUES:
         if values := Counter(value for citation in citations if (value := getattr(citation, name))):
             setattr(best, name, values.most_common(1)[0][0])
     for name in _JOINED_LISTS:
         setattr(best, name, _distinct(value for citation in citations for value in getattr(citation, name)))
 
-    def pick(merit: Callable[[Citation], tuple]) -> Citation:
-        return max(citations, key=merit)
-
-    best.title = pick(_title_merit).title
-    best.abstract = pick(lambda citation: (len(citation.abstract),)).abstract
-    best.authors = list(pick(lambda citation: (len(citation.authors), len("".join(citation.authors)))).authors)
-    best.journal = pick(lambda citation: (_is_clean(citation.journal), len(key_of(citation).journal))).journal
-    best.pages = pick(_pages_merit).pages
-    # Databases spell one reference in different ways, so joining the lists would count it twice.
-    best.references = list(pick(lambda citation: (len(citation.references),)).references)
+    for name, merit in _MERITS.items():
+        if any(getattr(citation, name) != getattr(best, name) for citation in citations):
+            setattr(best, name, copy(getattr(max(citations, key=merit), name)))
     for citation in citations[1:]:
         for tag, extra in citation.extra.items():
             best.extra.setdefault(tag, list(extra))
@@ -59,3 +52,14 @@ def _is_foreign(title: str) -> bool:
 def _pages_merit(citation: Citation) -> tuple:
     key = key_of(citation)
     return bool(key.first_page), bool(key.last_page), bool(key.volume), bool(citation.pages)
+
+
+_MERITS: dict[str, Callable[[Citation], tuple]] = {
+    "title": _title_merit,
+    "abstract": lambda citation: (len(citation.abstract),),
+    "authors": lambda citation: (len(citation.authors), len("".join(citation.authors))),
+    "journal": lambda citation: (_is_clean(citation.journal), len(key_of(citation).journal)),
+    "pages": _pages_merit,
+    # Databases spell one reference in different ways, so joining the lists would count it twice.
+    "references": lambda citation: (len(citation.references),),
+}

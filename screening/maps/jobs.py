@@ -31,8 +31,8 @@ def build_map(job: Job) -> None:
             yield citation
 
     vectors = vectorise(citations(), BASES[basis])
-    # The identifier of a reference tells a reader nothing, so those clusters are named from their titles.
-    names = vectorise(map(Citation, titles), BASES["title"]) if basis == "references" else vectors
+    # The words of titles say more than the identifier of a reference, or an abstract's "mg" and "year".
+    names = vectorise(map(Citation, titles), BASES["title"]) if basis in ("text", "references") else vectors
     folder = atlas_folder(review, basis, version)
     Atlas(np.array(ids, np.int64), vectors, draw_map(vectors, names)).save(folder)
     prune(folder.parent, [folder.name])

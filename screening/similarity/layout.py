@@ -91,7 +91,7 @@ def _spread(centres: np.ndarray, radii: np.ndarray, random: np.random.Generator)
     room = radii[:, None] + radii + GAP
     for step in range(500):
         if step < 300:
-            centres *= 0.99
+            centres *= (0.994, 0.988)  # Screens are wider than they are tall.
         offsets = centres[:, None] - centres
         distances = np.linalg.norm(offsets, axis=2) + 1e-9
         centres += 0.4 * (offsets * (np.maximum(room - distances, 0) / distances)[:, :, None]).sum(axis=1)

@@ -4,6 +4,7 @@ from rest_framework import serializers
 
 from reviews.models import Batch, Can
 from reviews.web.api import Call, IdField, PageQuery, endpoint, page_of, paged
+from screening.reports.api import StageCounts
 from screening.updates.copying import start_copy
 from screening.updates.rounds import Round, cancel_round, open_round, rounds_of
 
@@ -15,13 +16,8 @@ class UpdateRound(serializers.Serializer):
     already_seen = serializers.IntegerField(help_text="Copies of records from earlier rounds.")
     duplicates = serializers.IntegerField(help_text="Within the round.")
     new = serializers.IntegerField()
-    screened = serializers.IntegerField()
-    to_screen = serializers.IntegerField()
-    not_screened = serializers.IntegerField(help_text="Left unread by a stop.")
-    advanced = serializers.IntegerField()
-    excluded = serializers.IntegerField()
-    conflicts = serializers.IntegerField()
-    included = serializers.IntegerField(help_text="At full text.")
+    abstract = StageCounts()
+    fulltext = StageCounts()
 
 
 @endpoint(Can.VIEW, query=PageQuery, reply=page_of(UpdateRound))

@@ -1,18 +1,15 @@
 from collections import defaultdict
-from collections.abc import Iterator
 
 from reviews.chunks import chunked
 from reviews.errors import Refusal
-from reviews.formats.citation import Citation
 from reviews.imports.batches import fill_batch
-from reviews.models import Batch, Can, Job, Member, Record
-from reviews.records import stream_citations
+from reviews.models import Batch, Can, Job, Member
 from screening.annotating import add_label
 from screening.blinding import visible_labels
-from screening.models import Origin, Stance
+from screening.exports.exporting import shareable_citations
+from screening.models import Origin
 from screening.models.workspace import Selection
 from screening.reasons import reason_named
-from screening.rules.consensus import Cast, one_vote_each
 from screening.voting import Ballot, cast_votes
 
 CHUNK = 300
@@ -25,45 +22,27 @@ def copy_records(job: Job) -> None:
         raise Refusal("The review that these records were to come from is no longer yours to read.")
     here, there = chosen.member, batch.review.members.get(pk=batch.member_id or 0)
     ids = chosen.record_ids
-    fill_batch(batch, _citations(ids), lambda count: job.report(0.9 * count / len(ids), f"{count:,} records copied"))
-    rows = batch.records.published().values_list("row", "id", "merged_into")
-    copy_of = {ids[row]: kept or pk for row, pk, kept in rows}
+    citations = (citation for _, citation in shareable_citations(here.review, ids))
+    fill_batch(batch, citations, lambda count: job.report(0.9 * count / len(ids), f"{count:,} records copied"))
+    rows = list(batch.records.published().values_list("row", "id", "merged_into"))
+    copy_of = {ids[row]: pk for row, pk, _ in rows}
     if job.arguments["votes"]:
-        _copy_votes(here, there, copy_of, batch)
+        _copy_votes(here, there, copy_of, {pk: kept or pk for _, pk, kept in rows})
     if job.arguments["labels"]:
         _copy_labels(here, there, copy_of)
 
 
-def _citations(record_ids: list[int]) -> Iterator[Citation]:
-    """Without the file's other columns, which may hold people's decisions."""
-    for ids in chunked(record_ids, 1000):
-        yield from (citation for _, citation in stream_citations(Record.objects.filter(id__in=ids)))
-
-
-def _copy_votes(here: Member, there: Member, copy_of: dict[int, int], batch: Batch) -> None:
-    """A vote that the member has cast in the other review stands."""
+def _copy_votes(here: Member, there: Member, copy_of: dict[int, int], kept_of: dict[int, int]) -> None:
+    """A vote that the member has cast in the other review stands, so running this again changes nothing."""
     voted = set(there.stances.values_list("record", "stage"))
-    mine = list(Stance.objects.filter(member=here).select_related("reason", "vote").order_by("stage", "record"))
-    mine = [s for s in mine if s.record_id in copy_of and (copy_of[s.record_id], s.stage) not in voted]
-    reasons = {reason.pk: reason_named(there.review, reason.text).pk for reason in {s.reason for s in mine} if reason}
-    casts = defaultdict(list)
-    for stance in mine:
-        record, reason = copy_of[stance.record_id], reasons.get(stance.reason_id or 0)
-        cast = Cast(stance.vote_id, there.pk, record, stance.value, reason, stance.vote.automated)
-        casts[record, stance.stage].append(cast)
+    stances = here.stances.order_by("record").values_list("record", "value", "stage", "reason__text", "vote__automated")
+    wanted = [row for row in stances if row[0] in copy_of and (kept_of[copy_of[row[0]]], row[2]) not in voted]
+    reasons = {text: reason_named(there.review, text).pk for text in sorted({row[3] for row in wanted if row[3]})}
     ballots = (
         Ballot(
-            there.pk,
-            record,
-            vote.value,
-            stage,
-            vote.reason,
-            f"copy-{batch.pk}-{vote.id}",
-            Origin.IMPORTED,
-            vote.automated,
+            there.pk, copy_of[record], value, stage, reasons.get(reason), origin=Origin.IMPORTED, automated=automated
         )
-        for (record, stage), its_casts in casts.items()
-        for vote in one_vote_each(its_casts)
+        for record, value, stage, reason, automated in wanted
     )
     for chunk in chunked(ballots, CHUNK):
         cast_votes(there.review, chunk)

@@ -42,11 +42,14 @@ class ReviewMap {
       y: Number(row.dataset.y),
       radius: Number(row.dataset.radius),
     }));
+    const reach = (axis) => Math.max(...this.islands.map((island) => Math.abs(island[axis] - 0.5) + island.radius));
+    this.extent = [2 * reach("x"), 2 * reach("y")];
   }
 
   /** Pixels for the whole side of the map. */
   get scale() {
-    return 0.96 * Math.min(this.canvas.clientWidth, this.canvas.clientHeight) * this.view.zoom;
+    const [width, height] = this.extent;
+    return 0.94 * Math.min(this.canvas.clientWidth / width, this.canvas.clientHeight / height) * this.view.zoom;
   }
 
   /** The pixel at which the map's corner lies. */
@@ -76,11 +79,13 @@ class ReviewMap {
 
   visit(island) {
     this.highlight(island);
-    this.show(island.x, island.y, 0.46 / island.radius);
+    const side = Math.min(this.canvas.clientWidth, this.canvas.clientHeight);
+    this.show(island.x, island.y, (0.46 * side * this.view.zoom) / (island.radius * this.scale));
   }
 
   highlight(island) {
     for (const other of this.islands) other.row.ariaCurrent = other === island ? "true" : null;
+    document.getElementById("clusters").scrollTop = island.row.offsetTop;
   }
 
   /** From afar a click opens the cluster; once its dots can be told apart, the record. */
@@ -89,10 +94,7 @@ class ReviewMap {
     const [x, y] = [(left - originX) / this.scale, (top - originY) / this.scale];
     const island = this.islands.find((other) => Math.hypot(other.x - x, other.y - y) <= other.radius + 0.005);
     if (!island) return;
-    if (this.view.zoom === 1 && this.dotRadius < 2.5 && island.radius < 0.4) {
-      island.row.scrollIntoView({ block: "nearest", container: "nearest" });
-      return this.visit(island);
-    }
+    if (this.view.zoom === 1 && this.dotRadius < 2.5 && island.radius < 0.2) return this.visit(island);
     this.highlight(island);
     let nearest = (16 * GRID) / this.scale;
     this.chosen = -1;
@@ -110,7 +112,7 @@ class ReviewMap {
     const path = `records/${this.points.ids[this.chosen]}/similar/?titled&by=${this.canvas.dataset.basis}`;
     await htmx.ajax("GET", document.body.dataset.review + path, { target: panel, swap: "innerHTML" });
     panel.hidden = false;
-    panel.parentElement.scrollTop = 0;
+    panel.scrollTop = 0;
   }
 
   get dotRadius() {
@@ -131,18 +133,20 @@ class ReviewMap {
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.fillStyle = getComputedStyle(document.body).backgroundColor;
     for (const { x, y, radius } of this.islands) disc(pen, originX + x * scale, originY + y * scale, radius * scale + 4);
-    this.drawPoints(pen);
+    this.drawPoints(pen, ["exclude", "none"], 0.55);
     this.drawNames(pen);
+    this.drawPoints(pen, ["maybe", "conflict", "include"], 1);
+    this.drawChoice(pen);
   }
 
-  drawPoints(pen) {
+  drawPoints(pen, decisions, opacity) {
     const { points, dotRadius } = this;
     const [originX, originY] = this.origin;
     const [step, width, height] = [this.scale / GRID, this.canvas.clientWidth, this.canvas.clientHeight];
     points.legend.forEach((name, code) => {
-      if (!this.switches[code].checked) return;
+      if (!decisions.includes(name) || !this.switches[code].checked) return;
       pen.fillStyle = getComputedStyle(document.querySelector(`.dot.${name}`)).color;
-      pen.globalAlpha = name === "none" || name === "exclude" ? 0.7 : 1;
+      pen.globalAlpha = opacity;
       for (let row = 0; row < points.ids.length; row++) {
         if (points.decisions[row] !== code) continue;
         const [x, y] = [originX + points.x[row] * step, originY + points.y[row] * step];
@@ -150,7 +154,12 @@ class ReviewMap {
       }
     });
     pen.globalAlpha = 1;
+  }
+
+  drawChoice(pen) {
     if (this.chosen < 0) return;
+    const { points, dotRadius } = this;
+    const [[originX, originY], step] = [this.origin, this.scale / GRID];
     pen.strokeStyle = getComputedStyle(this.canvas).color;
     pen.lineWidth = 2;
     pen.beginPath();
@@ -167,7 +176,7 @@ class ReviewMap {
     pen.strokeStyle = getComputedStyle(this.canvas.parentElement).backgroundColor;
     for (const { words, x, y, radius } of this.islands) {
       const room = 2 * radius * this.scale + 8;
-      const lines = words.slice(0, Math.max(1, Math.floor(room / 28))).map((word) => shorten(pen, word, room));
+      const lines = words.slice(0, Math.max(1, Math.floor(room / 34))).map((word) => shorten(pen, word, room));
       lines.forEach((line, number) => {
         const place = [originX + x * this.scale, originY + y * this.scale + 14 * (number - lines.length / 2) + 11];
         pen.strokeText(line, ...place);

@@ -7,7 +7,7 @@ from reviews.linking import link_duplicates, release_batch
 from reviews.models import Record
 from reviews.records import kept_records
 from tests.cast import invented
-from tests.reviews.duplicates.invented import ABSTRACT, APART, ARTICLE, article
+from tests.reviews.duplicates.invented import ABSTRACT, ARTICLE, article
 
 pytestmark = pytest.mark.django_db
 
@@ -23,7 +23,7 @@ def unpublished(team, citations):
 
 
 def test_copies_merge_within_an_upload_and_into_what_the_review_holds(team):
-    first = team.add([ARTICLE, APART["erratum"], ARTICLE])
+    first = team.add([ARTICLE, *invented(1, start=9), ARTICLE])
     second = team.add([*invented(1), ARTICLE])
     assert merged_into(first + second) == [None, None, first[0], None, first[0]]
     assert team.review.record_count == 3

@@ -85,4 +85,4 @@ def test_a_map_that_failed_says_so_and_can_be_tried_again(team):
     assert "The disk is full." in bob.get(team.url("map/")).text
     bob.post(team.url("map/"), {"again": ""})
     run_jobs("map")
-    assert "4 records" in bob.get(team.url("map/")).text
+    assert "<canvas" in bob.get(team.url("map/")).text

@@ -59,14 +59,14 @@ def test_my_votes_come_along_once_and_do_not_replace_those_cast_there(team, othe
 
 
 def test_nothing_that_is_blind_here_can_be_read_there(dual, other):
-    theirs = {"decisions": OutsideDecisions({"Carol": "exclude"}), "extra": {"Carol": ["exclude"]}}
+    theirs = {"decisions": OutsideDecisions({"Carol": "exclude"}), "extra": {"AN": ["555"]}}
     ids = dual.add([replace(invented(1)[0], **theirs)])
     dual.vote("carol", ids[0], "exclude")
     add_label(dual.carol, ids, "Mice")
     add_label(dual.bob, ids, "Mine")
     copy(dual, other, votes=True, labels=True)
     assert list(Label.objects.filter(review=other.id).values_list("name", flat=True)) == ["Mine"]
-    assert other.review.records.get().citation == invented(1)[0]
+    assert other.review.records.get().citation == replace(invented(1)[0], extra={"AN": ["555"]})
     assert not votes_in(other)
 
 

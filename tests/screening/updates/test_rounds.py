@@ -10,9 +10,11 @@ def test_an_update_recognises_what_was_seen_and_counts_its_own_progress(team):
     team.vote("bob", second[0], "exclude")
 
     rounds = team.api("victor").get(team.api_url("updates/")).json()["results"]
-    names = ("identified", "already_seen", "duplicates", "new", "advanced", "excluded", "to_screen")
-    assert [[row[name] for name in names] for row in rounds] == [[10, 0, 0, 10, 1, 1, 8], [9, 3, 1, 5, 0, 1, 4]]
-    assert "1 of 5 screened" in team.client("victor").get(team.url("updates/")).text
+    names = ("identified", "already_seen", "duplicates", "new")
+    assert [[row[name] for name in names] for row in rounds] == [[10, 0, 0, 10], [9, 3, 1, 5]]
+    progress = [[row["abstract"][name] for name in ("included", "excluded", "waiting")] for row in rounds]
+    assert progress == [[1, 1, 8], [0, 1, 4]]
+    assert "4 of 5 still to screen" in team.client("victor").get(team.url("updates/")).text
 
 
 def test_new_records_arrive_ranked_and_with_suggestions_before_anyone_votes(team):
