@@ -56,7 +56,7 @@ class Article:
 
 
 class FakeServices:
-    def __init__(self):
+    def __init__(self, tls=None):
         self.articles = []
         self.requests = []
         self.headers = []
@@ -65,7 +65,9 @@ class FakeServices:
         self._stopping = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.fake = self
-        self.address = f"http://127.0.0.1:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.address = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
         names = ("openalex", "icite", "eutils", "europepmc", "pmc_bucket")
         self.access = Access(**{name: f"{self.address}/{name}" for name in names})
 

@@ -103,7 +103,7 @@ def _read_one(body: bytes) -> Citation:
 def _citation(work: dict[str, Any]) -> Citation:
     ids, biblio = work.get("ids") or {}, work.get("biblio") or {}
     source = (work.get("primary_location") or {}).get("source") or {}
-    places = [work.get("best_oa_location"), *(work.get("locations") or [])]
+    places = [work.get("best_oa_location") or {}, *(work.get("locations") or [])]
     pmc_number = (ids.get("pmcid") or "").rstrip("/").rpartition("/")[2].removeprefix("PMC")
     values = {
         "openalex_id": work["id"],
@@ -130,9 +130,9 @@ def _citation(work: dict[str, Any]) -> Citation:
     return citation
 
 
-def _is_open(place: dict[str, Any] | None) -> bool:
+def _is_open(place: dict[str, Any]) -> bool:
     """A manuscript from before peer review is not the report that was sought."""
-    return bool(place and place.get("is_oa") and place.get("version") != "submittedVersion")
+    return bool(place.get("is_oa") and place.get("version") != "submittedVersion")
 
 
 def _abstract(positions: dict[str, list[int]]) -> str:

@@ -3,6 +3,7 @@ from typing import Any
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
+from reviews.imports.api import ImportWarning
 from reviews.jobs.queueing import latest_job
 from reviews.models import Batch, Can, Job, Review
 from reviews.sources.facts import is_retracted
@@ -132,11 +133,11 @@ def get_record_enrichment(call: Call, record_id: int) -> dict[str, Any]:
 class FetchedBatch(serializers.Serializer):
     id = serializers.IntegerField()
     name = serializers.CharField()
-    status = serializers.CharField()
-    error = serializers.CharField()
+    status = serializers.CharField(source="state")
+    error = serializers.CharField(source="failure")
     job = OutsideJob(allow_null=True)
     records = serializers.IntegerField(source="record_count")
-    warnings = serializers.JSONField()
+    warnings = ImportWarning(many=True)
     search_log = serializers.JSONField()
 
 

@@ -151,7 +151,13 @@ def _save(review: Review, findings: dict[int, Finding]) -> None:
     changes, lookups, now = [], [], timezone.now()
     for record in records:
         finding, before = findings[record.pk], earlier.get(record.pk)
-        lookup = RecordLookup(record.pk, _fingerprint(finding.record), finding.matched_by, finding.complete, now)
+        lookup = RecordLookup(
+            record=record,
+            fingerprint=_fingerprint(finding.record),
+            matched_by=finding.matched_by,
+            complete=finding.complete,
+            looked_up_at=now,
+        )
         fields = fields_from(finding, as_imported(record))
         if not finding.complete and before and before.fingerprint == lookup.fingerprint:
             # A service that is away takes nothing back.

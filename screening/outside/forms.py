@@ -11,7 +11,7 @@ class ChaseForm(forms.Form):
     forward = forms.BooleanField(label="Fetch what cites them", required=False, initial=True)
     least_links = forms.IntegerField(
         label="Linked with at least this many studies",
-        help_text="1 misses nothing. A higher number leaves less to screen.",
+        help_text="1 keeps every linked article. A higher number leaves less to screen.",
         min_value=1,
         max_value=MOST_SEEDS,
         initial=1,

@@ -57,7 +57,7 @@ def records_by_identifier(review: Review) -> dict[str, set[int]]:
     found = defaultdict(set)
     for pk, citation in stream_citations(records):
         for identifier in identifiers_of(citation):
-            found[identifier].add(merged.get(pk, pk))
+            found[identifier].add(merged.get(pk) or pk)
     return found
 
 
@@ -93,6 +93,6 @@ def _add_links(review: Review, links: dict[int, Links]) -> None:
     records = list(Record.objects.filter(id__in=links).only("fetched_fields"))
     earlier.delete()
     UploadedLinks.objects.bulk_create(
-        UploadedLinks(record.pk, joined(known.get(record.pk, {}), lists[record.pk])) for record in records
+        UploadedLinks(record=record, links=joined(known.get(record.pk, {}), lists[record.pk])) for record in records
     )
     save_fetched(review, [(record, with_uploaded(record.fetched_fields or {}, lists[record.pk])) for record in records])

@@ -1,9 +1,12 @@
 """Nothing here connects to anything but the tests' own loopback servers."""
 
 import socket
+import ssl
 from ipaddress import ip_address
 
+import certifi
 import pytest
+import trustme
 
 from reviews.sources import download
 from reviews.sources.download import download_pdf, is_public
@@ -60,14 +63,32 @@ def test_a_redirect_is_checked_like_the_first_address(fake, monkeypatch):
         assert (len(fake.requests), inner.requests) == (1, [])
 
 
-def test_a_name_is_looked_up_once_so_it_cannot_be_rebound_after_the_check(fake, trusted, monkeypatch):
-    looked_up, resolve = [], socket.getaddrinfo
+@pytest.fixture
+def looked_up(monkeypatch):
+    """The names that were resolved, every one of them to the loopback address."""
+    names, resolve = [], socket.getaddrinfo
 
     def to_loopback(host, *arguments, **options):
-        looked_up.append(host)
+        names.append(host)
         return resolve("127.0.0.1", *arguments, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", to_loopback)
+    return names
+
+
+def test_a_certificate_is_checked_against_the_name_and_not_the_address(trusted, looked_up, tmp_path, monkeypatch):
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("journal.test").configure_cert(tls)
+    authority.cert_pem.write_to_path(tmp_path / "authority.pem")
+    monkeypatch.setattr(certifi, "where", lambda: str(tmp_path / "authority.pem"))
+    with FakeServices(tls) as journal:
+        journal.script("/paper", Reply(body=PDF), Reply(body=PDF))
+        assert download_pdf(f"{journal.address}/paper".replace("127.0.0.1", "journal.test")) == PDF
+        with pytest.raises(ServiceError, match="could not be reached"):
+            download_pdf(f"{journal.address}/paper".replace("127.0.0.1", "other.test"))
+
+
+def test_a_name_is_looked_up_once_so_it_cannot_be_rebound_after_the_check(fake, trusted, looked_up):
     fake.script("/paper", Reply(body=PDF))
     address = fake.address.replace("127.0.0.1", "journal.test")
     assert download_pdf(f"{address}/paper") == PDF
