@@ -72,8 +72,9 @@ def build_features(
     for group in filter(_READERS.__contains__, feature_set.groups):
         for found in _READERS[group](corpus, clusters or {}):
             block_rows, block_sizes, block_terms = _columns(found, len(corpus), fewest)
-            used, places = _renumber(block_terms[block_terms >= 0], len(found.names))
-            block_terms[block_terms >= 0] = places + len(vocabulary)
+            named = block_terms >= 0
+            used, places = _renumber(len(found.names), block_terms[named])
+            block_terms[named] = places[block_terms[named]] + len(vocabulary)
             vocabulary.extend(map(found.names.__getitem__, used.tolist()))
             kinds[found.kind] = len(block_sizes)
             rows.append(block_rows)
@@ -110,11 +111,12 @@ def _binary_matrix(rows: np.ndarray, offsets: np.ndarray, records: int) -> spars
     )
 
 
-def _renumber(numbers: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
-    """What `np.unique(numbers, return_inverse=True)` gives, without its sort."""
+def _renumber(limit: int, *numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which numbers below `limit` occur, and for each number its place among those."""
     present = np.zeros(limit, bool)
-    present[numbers] = True
-    return np.flatnonzero(present), (present.cumsum(dtype=np.int32) - 1)[numbers]
+    for some in numbers:
+        present[some] = True
+    return np.flatnonzero(present), present.cumsum(dtype=np.int32) - 1
 
 
 def _columns(found: _Occurrences, records: int, fewest: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -122,19 +124,23 @@ def _columns(found: _Occurrences, records: int, fewest: int) -> tuple[np.ndarray
     if found.second is None:
         cells = found.first.astype(np.int64)
     else:
-        used, places = _renumber(np.concatenate([found.first, found.second]), len(found.names))
-        cells = places[: len(found.rows)].astype(np.int64) * len(used) + places[len(found.rows) :]
+        used, places = _renumber(len(found.names), found.first, found.second)
+        cells = (places.astype(np.int64) * len(used))[found.first]
+        cells += places[found.second]
     row_bits = records.bit_length()
     cells <<= row_bits
     cells |= found.rows
     cells.sort()
-    cells = cells[_starts_run(cells)]
-    rows = (cells & ((1 << row_bits) - 1)).astype(np.int32)
+    distinct = _starts_run(cells)
+    rows = cells.astype(np.int32)[distinct]
+    rows &= (1 << row_bits) - 1
     cells >>= row_bits
-    starts = np.flatnonzero(_starts_run(cells))
-    sizes = np.diff(starts, append=len(cells))
+    is_first = _starts_run(cells)
+    keys = cells[is_first]
+    del cells
+    sizes = np.diff(np.flatnonzero(is_first[distinct]), append=len(rows))
     common = sizes >= fewest
-    keys = cells[starts[common]]
+    keys = keys[common]
     terms = np.full((len(keys), 2), -1, np.int32)
     if found.second is None:
         terms[:, 0] = keys
@@ -153,23 +159,25 @@ def _field(corpus: Corpus, name: str) -> _Occurrences:
     return _Occurrences(name, corpus.vocabulary, corpus.fields[name].rows(), corpus.fields[name].terms)
 
 
-def _text(corpus: Corpus) -> Iterator[_Occurrences]:
+def _words(corpus: Corpus, name: str) -> _Occurrences:
     is_stop_word = np.fromiter(map(STOP_WORDS.__contains__, corpus.vocabulary), bool, len(corpus.vocabulary))
-    for name in TEXT_FIELDS:
-        field = corpus.fields[name]
-        kept = ~is_stop_word[field.terms]
-        yield _Occurrences(name, corpus.vocabulary, field.rows()[kept], field.terms[kept])
+    field = corpus.fields[name]
+    kept = ~is_stop_word[field.terms]
+    return _Occurrences(name, corpus.vocabulary, field.rows()[kept], field.terms[kept])
+
+
+def _pairs(text: _Occurrences) -> _Occurrences:
+    joined = text.rows[:-1] == text.rows[1:]
+    first, second = text.first[:-1][joined], text.first[1:][joined]
+    return _Occurrences(f"{text.kind}_pair", text.names, text.rows[1:][joined], first, second)
 
 
 def _unigrams(corpus: Corpus, clusters: Mapping[str, str]) -> Iterator[_Occurrences]:
-    return _text(corpus)
+    return (_words(corpus, name) for name in TEXT_FIELDS)
 
 
 def _bigrams(corpus: Corpus, clusters: Mapping[str, str]) -> Iterator[_Occurrences]:
-    for text in _text(corpus):
-        joined = text.rows[:-1] == text.rows[1:]
-        first, second = text.first[:-1][joined], text.first[1:][joined]
-        yield _Occurrences(f"{text.kind}_pair", text.names, text.rows[1:][joined], first, second)
+    return (_pairs(_words(corpus, name)) for name in TEXT_FIELDS)
 
 
 def _mesh(corpus: Corpus, clusters: Mapping[str, str]) -> Iterator[_Occurrences]:
@@ -207,7 +215,7 @@ def _coded(corpus: Corpus, clusters: Mapping[str, str], kind: str, length: int |
         members.setdefault(code[:length], []).append(word)
     number_of = {word: number for number, group in enumerate(members.values()) for word in group}
     numbers = np.array([number_of.get(word, -1) for word in corpus.vocabulary], np.int32)
-    texts = list(_text(corpus))
+    texts = [_words(corpus, name) for name in TEXT_FIELDS]
     rows, codes = np.concatenate([t.rows for t in texts]), numbers[np.concatenate([t.first for t in texts])]
     return _Occurrences(kind, [", ".join(group[:3]) for group in members.values()], rows[codes >= 0], codes[codes >= 0])
 

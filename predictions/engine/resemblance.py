@@ -32,8 +32,10 @@ def _scores(matrix: sparse.csc_array, rows: np.ndarray, labels: np.ndarray, seed
     folds = np.empty(len(rows), int)
     folds[np.lexsort((np.random.default_rng(seed).random(len(rows)), labels))] = np.arange(len(rows)) % FOLDS
     model = LinearSVC(C=0.2, class_weight="balanced", dual=True, tol=0.01, random_state=seed)
-    weights = [model.fit(labelled[folds != fold], labels[folds != fold]).coef_[0] * rarity for fold in range(FOLDS)]
-    by_fold = matrix @ np.array(weights, np.float32).T / lengths[:, None]
+    weights = np.empty((matrix.shape[1], FOLDS), np.float32)
+    for fold in range(FOLDS):
+        weights[:, fold] = model.fit(labelled[folds != fold], labels[folds != fold]).coef_[0] * rarity
+    by_fold = matrix @ weights / lengths[:, None]
     by_fold = (by_fold - by_fold.mean(axis=0)) / np.maximum(by_fold.std(axis=0), 1e-6)
     scores = by_fold.mean(axis=1)
     scores[rows] = by_fold[rows, folds]

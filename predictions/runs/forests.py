@@ -15,14 +15,12 @@ from predictions.engine.paths import codes_by_word, load_paths
 from predictions.engine.store import save_folder
 from predictions.models.forest import ForestRun, ForestSettings, clusters_folder
 from predictions.runs.features import Snapshot, latest_snapshot
-from predictions.runs.forest_outputs import ForestOutput, forests_folder, read_forest
+from predictions.runs.forest_outputs import forests_folder, read_forest
 from predictions.runs.sharing import fingerprint, label_sets
 from reviews.caches import UNREADABLE, discard, prune, publishing
 from reviews.errors import Refusal
 from reviews.jobs.queueing import request_job
 from reviews.models import Job, Review
-
-__all__ = ["ForestOutput", "forest_name", "read_forest", "request_forests", "train_forests"]
 
 SECONDS_FOR_OWN_FORESTS = 30
 
