@@ -1,10 +1,9 @@
 """Update rounds. A batch belongs to the round in which it was added, and a publication to that of its kept record."""
 
-from collections import Count
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, F
 
 from reviews.errors import Refusal
 from reviews.log import log_event
