@@ -1,5 +1,6 @@
 """Grouping the reports that describe one study."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from screening.standing import included_records, sought
 
 LONGEST_NAME = 200
 MOST_REPORTS = 500
+_REGISTRATION = re.compile(r"\b(?:NCT ?\d{8}|ISRCTN ?\d{8}|ACTRN ?\d{14}|DRKS ?\d{8}|UMIN ?\d{9}|NTR ?\d{3,4})\b")
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,16 @@ def included_studies(review: Review) -> list[IncludedStudy]:
             found.append(IncludedStudy(None, short_name(citation), {pk: citation}))
     found += [IncludedStudy(study, names[study], reports) for study, reports in grouped.items()]
     return sorted(found, key=lambda study: (study.name.casefold(), min(study.reports)))
+
+
+def sharing_a_registration(studies: list[IncludedStudy]) -> dict[str, list[IncludedStudy]]:
+    """Trial registration numbers that the abstracts of more than one study give: these are probably one."""
+    by_number = defaultdict(list)
+    for study in studies:
+        text = " ".join(f"{citation.title} {citation.abstract}" for citation in study.reports.values())
+        for number in sorted({found.replace(" ", "") for found in _REGISTRATION.findall(text)}):
+            by_number[number].append(study)
+    return {number: alike for number, alike in by_number.items() if len(alike) > 1}
 
 
 @transaction.atomic

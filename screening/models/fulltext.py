@@ -24,12 +24,12 @@ class Pdf(models.Model):
 
     review = models.ForeignKey(Review, models.CASCADE, related_name="pdfs")
     record = models.ForeignKey(Record, models.SET_NULL, null=True, related_name="pdfs")
-    member = models.ForeignKey(Member, models.CASCADE, null=True, related_name="+")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="+")
     name = models.CharField(max_length=255)
     # The SHA-256 of the file, which is stored under that name.
     digest = models.CharField(max_length=64)
     size = models.PositiveIntegerField()
-    # None until the file has been opened.
+    # None until the file has been opened, and 0 if it could not be.
     pages = models.PositiveIntegerField(null=True)
     # How it came to its record, or why it has none.
     remark = models.TextField(blank=True)
@@ -45,6 +45,18 @@ class Pdf(models.Model):
     @property
     def path(self) -> Path:
         return self.review.folder / "pdfs" / f"{self.digest}.pdf"
+
+    @property
+    def cache_folder(self) -> Path:
+        return self.review.cache_folder / "pdfs" / self.digest
+
+    @property
+    def status(self) -> str:
+        if self.record_id:
+            return "attached"
+        if not self.pages:
+            return "queued" if self.pages is None else "unreadable"
+        return "doubtful" if self.candidates else "unmatched"
 
 
 class LibraryProxy(models.Model):

@@ -10,6 +10,7 @@ from screening.desk.api import stage_field
 from screening.reports.agreement import TeamAgreement, agreement_of
 from screening.reports.downloads import DIAGRAM_TYPES, TABLE_FORMATS, diagram_file, excluded_file
 from screening.reports.excluded import excluded_reports
+from screening.reports.methods import Methods, methods_of
 from screening.reports.overview import Overview, overview_for
 from screening.reports.prisma import count_named, flow_of, prisma_counts, records_behind, records_with_sources
 from screening.reports.progress import StageProgress
@@ -192,3 +193,28 @@ class ExcludedFileQuery(RoundsQuery):
 def download_excluded_reports(call: Call) -> HttpResponse:
     """The table of excluded reports as a file."""
     return excluded_file(call.member.review, call.data["format"], call.data["all_rounds"])
+
+
+class MethodsGap(serializers.Serializer):
+    text = serializers.CharField()
+    path = serializers.CharField(help_text="The page for it, under the review's address.")
+
+
+class ReportedSearch(serializers.Serializer):
+    source = serializers.CharField()
+    searched_on = serializers.CharField()
+    records = serializers.IntegerField()
+    search_string = serializers.CharField()
+    lines = serializers.ListField(child=serializers.DictField())
+
+
+class MethodsReply(serializers.Serializer):
+    text = serializers.CharField()
+    gaps = MethodsGap(many=True, help_text="What to finish or supply before the text is final.")
+    searches = ReportedSearch(many=True)
+
+
+@endpoint(Can.VIEW, reply=MethodsReply)
+def get_methods_text(call: Call) -> Methods:
+    """How the studies were found and selected, in paragraphs for the paper."""
+    return methods_of(call.member.review)

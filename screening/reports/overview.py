@@ -4,23 +4,24 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from reviews.models import Batch, Can, Job, Member
+from reviews.models.duplicates import Pair
+from screening.deduplicating.pairs import pairs_in
 from screening.models import Duty, Outcome, Stage, Stance, Status
 from screening.reports.prisma import groups_of
 from screening.reports.progress import (
     Pace,
     Person,
-    Round,
     StageProgress,
     abstract_votes_left,
     fulltext_votes_left,
     pace_of,
     people_of,
     reports_waiting,
-    rounds_of,
     stage_progress,
 )
 from screening.reports.wording import counted
 from screening.rules.flow import count_flow
+from screening.updates.rounds import Round, rounds_of
 from screening.voting import recusals
 
 
@@ -81,7 +82,7 @@ def overview_for(member: Member) -> Overview:
         studies=flow.total.studies.n,
         stages=[first, second],
         people=people_of(review, first.pace),
-        rounds=rounds_of(review, groups),
+        rounds=rounds_of(review) if review.round > 1 else [],
         steps=[*_work(member, first, second), *_advice(member, abstracts)],
     )
 
@@ -123,9 +124,11 @@ def _work(member: Member, abstracts: StageOverview, full_texts: StageOverview) -
         yield Step(f"Reviewers disagree on {counted(conflicts, 'record')}.", action, "conflicts/")
     if full_texts.for_me:
         yield Step(f"{counted(full_texts.for_me, 'full text')} can take your vote.", "Read full texts", "fulltext/")
+    if member.can(Can.EDIT) and (doubtful := pairs_in(member.review, Pair.State.DOUBTFUL).count()):
+        yield Step(f"{counted(doubtful, 'pair')} of records may be duplicates.", "Compare them", "duplicates/")
     waiting = abstracts.progress.waiting + full_texts.progress.waiting
     if not waiting and not conflicts:
-        yield Step("Screening is complete. The flow diagram is ready for your paper.", "Open the diagram", "prisma/")
+        yield Step("Screening is complete, and the flow diagram shows it all.", "Open the diagram", "prisma/")
         yield Step("Citesift has drafted how the studies were selected.", "Read the methods text", "methods/")
     elif waiting and not abstracts.for_me and not full_texts.for_me:
         yield Step(f"Colleagues have yet to vote on {counted(waiting, 'record')}.", "Browse the records", "records/")

@@ -13,6 +13,7 @@ from screening.models import Stage
 from screening.reports.agreement import agreement_of
 from screening.reports.downloads import diagram_file, excluded_file
 from screening.reports.excluded import excluded_reports
+from screening.reports.methods import methods_of
 from screening.reports.overview import overview_for
 from screening.reports.prisma import count_named, flow_of, records_behind, records_with_sources
 from screening.rules.flow import Count
@@ -92,3 +93,8 @@ def download_diagram(request: HttpRequest, member: Member, extension: str) -> Ht
 @review_page(get=Can.VIEW)
 def download_excluded(request: HttpRequest, member: Member, extension: str) -> HttpResponse:
     return excluded_file(member.review, extension, _all_rounds(request))
+
+
+@review_page(get=Can.VIEW)
+def methods(request: HttpRequest, member: Member) -> HttpResponse:
+    return render(request, "reports/methods.html", {"methods": methods_of(member.review)})

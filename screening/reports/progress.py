@@ -13,7 +13,7 @@ from reviews.models import Can, Member, Review
 from screening.models import Duty, Origin, Outcome, Stage, Stance, Status, Vote
 from screening.reports.prisma import part_of
 from screening.reports.wording import duration
-from screening.rules.flow import Arm, Group, State, count_flow
+from screening.rules.flow import Arm, Group, State
 
 # A longer pause between two votes is a break, and not reading.
 _LONGEST_READ = {Stage.ABSTRACT: timedelta(minutes=5), Stage.FULLTEXT: timedelta(minutes=45)}
@@ -41,14 +41,6 @@ class StageProgress:
     @property
     def percent(self) -> int:
         return 100 * self.done // self.total if self.total else 0
-
-
-@dataclass(frozen=True)
-class Round:
-    number: int
-    identified: int
-    abstract: StageProgress
-    fulltext: StageProgress
 
 
 @dataclass(frozen=True)
@@ -99,13 +91,6 @@ def stage_progress(arm: Arm) -> tuple[StageProgress, StageProgress]:
         set_aside=arm.not_retrieved.n + arm.ongoing.n + arm.awaiting_classification.n,
     )
     return abstract, fulltext
-
-
-def rounds_of(review: Review, groups: list[Group]) -> list[Round]:
-    """Empty until the review has been updated."""
-    numbers = range(1, review.round + 1) if review.round > 1 else ()
-    arms = {n: count_flow(group for group in groups if part_of(group).round == n).both for n in numbers}
-    return [Round(number, arm.identified.n, *stage_progress(arm)) for number, arm in arms.items()]
 
 
 def people_of(review: Review, abstract_pace: Pace) -> list[Person]:

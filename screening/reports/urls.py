@@ -8,6 +8,7 @@ from screening.reports.downloads import DIAGRAM_TYPES, TABLE_FORMATS
 pages = [
     path("", views.overview, name="overview"),
     path("agreement/", views.agreement, name="agreement"),
+    path("methods/", views.methods, name="methods"),
     path("prisma/", views.prisma, name="prisma"),
     path("prisma/records/", views.prisma_records, name="prisma-records"),
     path("prisma/excluded/", views.excluded, name="excluded"),
@@ -24,6 +25,7 @@ pages = [
 api = [
     route("overview/", get=calls.get_overview),
     route("agreement/", get=calls.get_agreement),
+    route("methods/", get=calls.get_methods_text),
     route("prisma/", get=calls.get_prisma),
     route("prisma/records/", get=calls.list_prisma_records),
     route("prisma/diagram/", get=calls.download_prisma_diagram),

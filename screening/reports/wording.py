@@ -1,6 +1,10 @@
 """Numbers and lists in running text."""
 
 from collections.abc import Sequence
+from datetime import date, datetime
+
+from django.contrib.humanize.templatetags.humanize import apnumber
+from django.utils import dateformat, timezone
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
@@ -10,6 +14,14 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 def were(number: int, noun: str = "", plural: str = "") -> str:
     """For "1 record was" and "2 records were", or with no noun, "2 were"."""
     return f"{counted(number, noun, plural) if noun else f'{number:,}'} {'was' if number == 1 else 'were'}"
+
+
+def people(number: int) -> str:
+    return f"{apnumber(number)} reviewer{'' if number == 1 else 's'}"
+
+
+def day(when: date) -> str:
+    return dateformat.format(timezone.localtime(when) if isinstance(when, datetime) else when, "j F Y")
 
 
 def listed(items: Sequence[str]) -> str:

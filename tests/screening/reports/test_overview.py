@@ -84,7 +84,7 @@ def test_an_updated_review_shows_each_round(team):
     team.set(round=2)
     team.add(3)
     assert [(one["identified"], one["abstract"]["waiting"]) for one in overview(team)["rounds"]] == [(1, 0), (3, 3)]
-    assert "Round 2" in team.client("bob").get(team.url()).text
+    assert "Update 1" in team.client("bob").get(team.url()).text
 
 
 def test_kappa_is_scikit_learns_on_the_votes_as_first_revealed(dual):

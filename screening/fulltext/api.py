@@ -1,0 +1,164 @@
+from typing import Any
+
+from django.http import HttpResponseBase
+from django.utils.cache import add_never_cache_headers
+from rest_framework import serializers
+
+from reviews.models import Can
+from reviews.web.api import FILE, Call, IdField, PageQuery, endpoint, page_of, paged
+from screening.desk.cards import record_or_404
+from screening.fulltext import pdfs, studies, viewing
+from screening.fulltext.linking_out import proxy_of, set_proxy
+from screening.fulltext.reports import LISTS, Report, build_reports, report_lists
+from screening.fulltext.set_aside import put_back, set_aside
+from screening.models.fulltext import Pdf, SetAside, Study
+
+
+class PdfShape(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    size = serializers.IntegerField()
+    pages = serializers.IntegerField(allow_null=True)
+    status = serializers.ChoiceField(["queued", "attached", "doubtful", "unmatched", "unreadable"])
+    record = serializers.IntegerField(source="record_id", allow_null=True)
+    candidates = serializers.ListField(child=serializers.IntegerField(), help_text="Records, the likeliest first.")
+    remark = serializers.CharField()
+
+
+@endpoint(Can.VIEW, query=PageQuery, reply=page_of(PdfShape))
+def list_pdfs(call: Call) -> dict[str, Any]:
+    """Every PDF of the review, attached or not."""
+    return paged(call, call.member.review.pdfs.order_by("id"))
+
+
+class NewPdf(serializers.Serializer):
+    file = serializers.FileField()
+    record = IdField(required=False, help_text="Without it, a job finds the record by DOI or title.")
+
+
+@endpoint(Can.EDIT, body=NewPdf, reply=PdfShape, status=201)
+def upload_pdf(call: Call) -> Pdf:
+    """Add a PDF of up to 200 MB. The same file again changes nothing."""
+    if "record" in call.data:
+        return pdfs.attach_pdf(call.member, call.data["record"], call.data["file"])
+    return pdfs.submit_pdf(call.member, call.data["file"])
+
+
+@endpoint(Can.VIEW, reply=PdfShape)
+def get_pdf(call: Call, pdf_id: int) -> Pdf:
+    return pdfs.pdf_or_404(call.member, pdf_id)
+
+
+class PdfPlace(serializers.Serializer):
+    record = IdField()
+
+
+@endpoint(Can.EDIT, body=PdfPlace, reply=PdfShape)
+def place_pdf(call: Call, pdf_id: int) -> Pdf:
+    """Confirm a doubtful match, or move the PDF to another record."""
+    member = call.member
+    return pdfs.place_pdf(member, pdfs.pdf_or_404(member, pdf_id), call.data["record"], f"Confirmed by {member}.")
+
+
+@endpoint(Can.EDIT)
+def delete_pdf(call: Call, pdf_id: int) -> None:
+    pdfs.remove_pdf(call.member, pdfs.pdf_or_404(call.member, pdf_id))
+
+
+@endpoint(Can.VIEW, reply=FILE)
+def download_pdf(call: Call, pdf_id: int) -> HttpResponseBase:
+    response = viewing.pdf_file(pdfs.pdf_or_404(call.member, pdf_id))
+    add_never_cache_headers(response)
+    return response
+
+
+@endpoint(Can.EDIT)
+def match_pdfs_again(call: Call) -> None:
+    """Look again for the records of the PDFs that have none."""
+    pdfs.match_again(call.member)
+
+
+class ReportShape(serializers.Serializer):
+    id = serializers.IntegerField()
+    title = serializers.CharField(source="citation.title")
+    link = serializers.CharField(help_text="To the publisher, through the library proxy if there is one.")
+    pdfs = PdfShape(many=True)
+    set_aside = serializers.CharField(allow_null=True)
+    decision = serializers.CharField(allow_null=True)
+
+
+class ReportsQuery(PageQuery):
+    show = serializers.ChoiceField(list(LISTS), default="all")
+
+
+@endpoint(Can.VIEW, query=ReportsQuery, reply=page_of(ReportShape))
+def list_reports(call: Call) -> dict[str, Any]:
+    """The reports that are sought. Vote on them with `queue/?stage=fulltext` and `votes/`."""
+    page = paged(call, report_lists(call.member.review)[call.data["show"]])
+    return {**page, "results": build_reports(call.member.review, page["results"])}
+
+
+@endpoint(Can.VIEW, reply=ReportShape)
+def get_report(call: Call, record_id: int) -> Report:
+    return build_reports(call.member.review, [record_or_404(call.member, record_id).pk])[0]
+
+
+class WhySetAside(serializers.Serializer):
+    why = serializers.ChoiceField(SetAside.Why.values)
+
+
+@endpoint(Can.EDIT, body=WhySetAside)
+def set_report_aside(call: Call, record_id: int) -> None:
+    """Take a report that still lacks votes out of the full-text queue."""
+    set_aside(call.member, record_or_404(call.member, record_id).pk, call.data["why"])
+
+
+@endpoint(Can.EDIT)
+def put_report_back(call: Call, record_id: int) -> None:
+    put_back(call.member, record_or_404(call.member, record_id).pk)
+
+
+class IncludedStudyShape(serializers.Serializer):
+    id = serializers.IntegerField(allow_null=True, help_text="Null for a report that was never grouped or named.")
+    name = serializers.CharField()
+    records = serializers.ListField(child=serializers.IntegerField(), source="reports")
+
+
+@endpoint(Can.VIEW, query=PageQuery, reply=page_of(IncludedStudyShape))
+def list_studies(call: Call) -> dict[str, Any]:
+    """The included studies, each with its reports."""
+    return paged(call, studies.included_studies(call.member.review))
+
+
+class Grouping(serializers.Serializer):
+    id = serializers.IntegerField(read_only=True)
+    records = serializers.ListField(child=IdField(), max_length=studies.MOST_REPORTS, write_only=True)
+    name = serializers.CharField(allow_blank=True, default="")
+
+
+@endpoint(Can.EDIT, body=Grouping, reply=Grouping, status=201)
+def group_reports(call: Call) -> Study:
+    """Make these reports one study, with all that they are grouped with already. One report and a name renames."""
+    return studies.group_reports(call.member, call.data["records"], call.data["name"])
+
+
+@endpoint(Can.EDIT)
+def ungroup_report(call: Call, record_id: int) -> None:
+    """Make the report a study by itself again."""
+    studies.ungroup_report(call.member, record_or_404(call.member, record_id).pk)
+
+
+class ProxyShape(serializers.Serializer):
+    address = serializers.CharField(allow_blank=True, help_text="It ends in `=`, or holds `{doi}` or `{url}`.")
+
+
+@endpoint(Can.VIEW, reply=ProxyShape)
+def get_library_proxy(call: Call) -> dict[str, str]:
+    return {"address": proxy_of(call.member.review)}
+
+
+@endpoint(Can.MANAGE, body=ProxyShape, reply=ProxyShape)
+def set_library_proxy(call: Call) -> dict[str, str]:
+    """An empty address removes it."""
+    set_proxy(call.member, call.data["address"])
+    return {"address": proxy_of(call.member.review)}

@@ -1,0 +1,91 @@
+"""Sought reports and waiting PDFs, made ready to list."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from reviews.chunks import chunked
+from reviews.formats.citation import Citation
+from reviews.formats.identifiers import normalise_doi
+from reviews.models import Review
+from reviews.records import citations_by_id, kept_ids, kept_records
+from screening.fulltext.linking_out import proxy_of, publisher_link
+from screening.fulltext.pdfs import pdfs_on, sought_records
+from screening.fulltext.set_aside import reasons_set_aside
+from screening.models import Outcome, Stage, Status
+from screening.models.fulltext import Pdf, SetAside
+from screening.standing import sought
+
+LISTS = {"lacking": "Need a PDF", "attached": "Have a PDF", "aside": "Set aside", "all": "All sought"}
+
+
+@dataclass(frozen=True)
+class Report:
+    id: int
+    citation: Citation
+    link: str
+    pdfs: list[Pdf]
+    set_aside: SetAside.Why | None
+    is_sought: bool
+    decision: Status | None
+    """At full text, once the report has all its votes."""
+
+    @property
+    def can_be_set_aside(self) -> bool:
+        return self.is_sought and self.decision is None
+
+
+def report_lists(review: Review) -> dict[str, list[int]]:
+    """The records on each of LISTS."""
+    everything = set(sought(review).values_list("record", flat=True))
+    attached = set(Pdf.objects.of(review).values_list("kept_id", flat=True))
+    aside = everything & reasons_set_aside(review).keys()
+    lists = {"lacking": everything - attached - aside, "attached": attached, "aside": aside, "all": everything}
+    return {name: sorted(ids) for name, ids in lists.items()}
+
+
+def build_reports(review: Review, record_ids: Iterable[int]) -> list[Report]:
+    """For a few hundred kept records, in the order given."""
+    ids = list(record_ids)
+    pdfs = defaultdict(dict)
+    for pdf in pdfs_on(review, ids):
+        pdfs[pdf.kept_id].setdefault(pdf.digest, pdf)
+    outcomes = Outcome.objects.filter(record__in=ids).exclude(status=Status.PENDING)
+    status = {(pk, stage): Status(value) for pk, stage, value in outcomes.values_list("record", "stage", "status")}
+    advanced = {pk for pk in ids if status.get((pk, Stage.ABSTRACT)) == Status.INCLUDE}
+    citations, proxy, aside = citations_by_id(ids), proxy_of(review), reasons_set_aside(review)
+    return [
+        Report(
+            id=pk,
+            citation=citations[pk],
+            link=publisher_link(citations[pk], proxy),
+            pdfs=list(pdfs[pk].values()),
+            set_aside=aside.get(pk) if pk in advanced else None,
+            is_sought=pk in advanced,
+            decision=status.get((pk, Stage.FULLTEXT)) if pk in advanced else None,
+        )
+        for pk in ids
+    ]
+
+
+def with_candidates(review: Review, pdfs: Iterable[Pdf]) -> list[tuple[Pdf, list[Report]]]:
+    """Each PDF with the records that it may belong to, as they are now after any merges."""
+    pdfs = list(pdfs)
+    kept = kept_ids(review, {pk for pdf in pdfs for pk in pdf.candidates})
+    reports = {report.id: report for ids in chunked(set(kept.values()), 400) for report in build_reports(review, ids)}
+    return [
+        (pdf, [reports[pk] for pk in dict.fromkeys(kept[pk] for pk in pdf.candidates if pk in kept)]) for pdf in pdfs
+    ]
+
+
+def find_reports(review: Review, words: str) -> list[Report]:
+    """Records with this DOI or all these words in their title: the sought ones, or failing that, any."""
+    for records in (sought_records(review), kept_records(review)):
+        if doi := normalise_doi(words):
+            records = records.filter(doi=doi)
+        else:
+            for word in words.split()[:20]:
+                records = records.filter(title__icontains=word)
+        if ids := list(records.order_by("id").values_list("id", flat=True)[:10]):
+            return build_reports(review, ids)
+    return []

@@ -1,0 +1,1 @@
+"""Reading PDFs, and telling which record one belongs to. Imports no Django."""

@@ -1,0 +1,98 @@
+"""How a stage was really screened, from the votes that count and not from the settings as they are today."""
+
+from collections import Counter
+from dataclasses import dataclass
+from math import inf
+
+from django.db.models import Exists, Max, OuterRef
+
+from reviews.models import Event, Review
+from screening.blinding import visible_reveals
+from screening.models import Origin, Stage, Stance, Status, Vote
+from screening.reports.agreement import SeenVotes, TeamAgreement, measure_agreement
+from screening.standing import live_outcomes
+
+Span = tuple[float, float]
+"""A stretch of time, as the ids of the last votes before its start and its end."""
+
+
+@dataclass(frozen=True)
+class Conduct:
+    """Of the records that have all their votes. Votes cast by automation are no part of it."""
+
+    reviewers: int
+    records_by_votes: dict[int, int]
+    blind: int
+    """Records with two or more votes, none of whose voters can have seen another's vote in Citesift."""
+    imported_votes: int
+    bulk_votes: int
+    ranked: int
+    """Records that the queue served in the model's order."""
+    criteria_versions: int
+    agreement: TeamAgreement
+    resolved: int
+    resolved_by_third: int
+
+    @property
+    def shared(self) -> int:
+        return sum(records for votes, records in self.records_by_votes.items() if votes > 1)
+
+
+def conduct_of(review: Review, stage: Stage) -> Conduct:
+    settled = live_outcomes(review, stage).exclude(status=Status.PENDING)
+    if stage == Stage.ABSTRACT:
+        settled = settled.filter(by_automation=False)
+    stances = Stance.objects.filter(outcome__in=settled, vote__automated=False)
+    rows = list(stances.values_list("record", "member", "vote__origin", "vote__criteria_version"))
+    votes = Counter(record for record, *_ in rows)
+    origins = Counter(origin for _, _, origin, _ in rows)
+    revealed = visible_reveals(review).filter(stage=stage).values_list("record", "votes")
+    reveals = [seen for record, seen in revealed if votes[record] > 1]
+    resolved = settled.exclude(resolution=None)
+    resolver_voted = Stance.objects.filter(outcome=OuterRef("pk"), member=OuterRef("resolution__member"))
+    return Conduct(
+        reviewers=len({member for _, member, *_ in rows}),
+        records_by_votes=dict(sorted(Counter(votes.values()).items(), reverse=True)),
+        blind=_count_blind(review, stage, reveals),
+        imported_votes=origins[Origin.IMPORTED],
+        bulk_votes=origins[Origin.BULK],
+        ranked=len({record for record, _, origin, _ in rows if origin == Origin.RANKED}),
+        criteria_versions=len({version for _, _, origin, version in rows if version and origin != Origin.IMPORTED}),
+        agreement=measure_agreement(review, stage, reveals),
+        resolved=resolved.count(),
+        resolved_by_third=resolved.exclude(Exists(resolver_voted)).count(),
+    )
+
+
+def _count_blind(review: Review, stage: Stage, reveals: list[SeenVotes]) -> int:
+    """What another tool showed its users is unknown, so a record with an imported vote is never counted."""
+    imported = set(Vote.objects.filter(review=review, stage=stage, origin=Origin.IMPORTED).values_list("id", flat=True))
+    spans = _open_spans(review, stage)
+    blind = 0
+    for seen in reveals:
+        ids = [vote["vote"] for vote in seen]
+        blind += imported.isdisjoint(ids) and not any(min(ids) <= end and max(ids) > start for start, end in spans)
+    return blind
+
+
+def _open_spans(review: Review, stage: Stage) -> list[Span]:
+    """When earlier votes could be seen: while blinding was off, and until more votes a record were asked for."""
+    events = list(review.events.filter(kind="voting").order_by("id"))
+    needs = ["fulltext_votes"] if stage == Stage.FULLTEXT else ["abstract_votes", "second_vote_percent"]
+    spans: list[Span] = []
+    opened = None if (events[0].details["before"]["blind"] if events else review.blind) else 0
+    for event in events:
+        before, after, now = event.details["before"], event.details["after"], _last_vote_before(event)
+        if any(after[name] > before[name] for name in needs):
+            spans.append((now, now))
+        if opened is None and not after["blind"]:
+            opened = now
+        elif opened is not None and after["blind"]:
+            spans.append((opened, now))
+            opened = None
+    return spans if opened is None else [*spans, (opened, inf)]
+
+
+def _last_vote_before(event: Event) -> int:
+    earlier = Vote.objects.filter(review=event.review_id, created_at__lte=event.created_at)
+    return earlier.aggregate(last=Max("id", default=0))["last"]

@@ -1,0 +1,138 @@
+from datetime import date
+
+from reviews.models import Record
+from screening.fulltext.set_aside import set_aside
+from screening.models import Stop
+from screening.teamwork.conflicts import resolve
+from screening.teamwork.pilots import start_pilot
+from screening.teamwork.procedure import set_procedure
+from screening.voting import Ballot, cast_votes
+from tests.cast import invented
+from tests.screening.reports.steps import exclude_report
+
+
+def methods(team):
+    return team.api("victor").get(team.api_url("methods/")).json()
+
+
+def both_vote(team, record, bob="exclude", carol="exclude", **options):
+    team.vote("bob", record, bob, **options)
+    team.vote("carol", record, carol, **options)
+
+
+def test_a_finished_dual_review_is_described_in_full(dual):
+    ids = dual.add(5, source="MEDLINE", searched_on=date(2024, 5, 3), search_string="walking AND mood")
+    dual.add(invented(1), source="Embase", searched_on=date(2024, 5, 4), search_string="walk*")
+    for record, votes in zip(ids, ["ii", "ii", "ie", "ee", "ee"], strict=True):
+        both_vote(dual, record, *({"i": "include", "e": "exclude"}[letter] for letter in votes))
+    resolve(dual.rita, Record.objects.get(pk=ids[2]), "abstract", "include")
+    both_vote(dual, ids[0], "include", "include", stage="fulltext")
+    exclude_report(dual, "bob", ids[1])
+    exclude_report(dual, "carol", ids[1])
+    set_aside(dual.bob, ids[2], "not_retrieved")
+
+    found = methods(dual)
+    assert found["text"].split("\n\n") == [
+        "We identified 6 records from MEDLINE (5; searched on 3 May 2024) and Embase (1; searched on 4 May 2024). "
+        "In Citesift, 1 duplicate was removed automatically.",
+        "Two reviewers each screened the titles and abstracts of 5 records, independently and blind to each other’s "
+        "votes. Agreement on whether a record should advance was 80.0% (5 records; Cohen’s κ = 0.62). Of the "
+        "disagreements, 1 was resolved by a reviewer who had not voted on the record. At this stage, 2 records were "
+        "excluded.",
+        "We sought 3 reports for retrieval, of which 1 could not be retrieved. Two reviewers each screened the full "
+        "texts of 2 reports, independently and blind to each other’s votes. Agreement on inclusion was 100.0% "
+        "(2 reports; Cohen’s κ = 1.00). We excluded 1 report, with the primary reason recorded (Wrong population, 1). "
+        "We included 1 study, in 1 report.",
+    ]
+    assert (found["gaps"], len(found["searches"])) == ([], 2)
+    assert "walking AND mood" in dual.client("victor").get(dual.url("methods/")).text
+
+
+def test_settings_alone_are_never_reported_as_done(dual):
+    dual.vote("bob", dual.add(2)[0], "include")
+    found = methods(dual)
+    assert "not complete: 2 records still lack a vote" in found["text"]
+    assert not any(word in found["text"].lower() for word in ("two", "blind", "agreement", "searched", "model"))
+    assert [gap["text"] for gap in found["gaps"]] == [
+        "Finish the votes on 2 records.",
+        "Give the source, search date and search string of invented.ris.",
+    ]
+
+
+def test_a_second_vote_on_a_record_that_was_already_decided_is_not_called_blind(team):
+    early, extra, late, single = team.add(4)
+    team.vote("bob", early, "exclude")
+    both_vote(team, extra)
+    set_procedure(team.alice, abstract_votes=2)
+    team.vote("carol", early, "exclude")
+    both_vote(team, late)
+    team.vote("bob", single, "exclude")
+    set_procedure(team.alice, abstract_votes=1, unblinding_confirmed=True)
+
+    text = methods(team)["text"]
+    assert "4 records (3 by two reviewers and 1 by one reviewer)." in text
+    assert "blind to each other’s votes on 1 of the 3 records" in text
+    assert "lowered, which revealed the votes on 1 record" in text and "independently" not in text
+
+
+def test_records_that_were_open_while_blinding_was_off_are_not_called_blind(dual):
+    before, across, during, after = dual.add(4)
+    both_vote(dual, before)
+    dual.vote("bob", across, "exclude")
+    set_procedure(dual.alice, blind=False, unblinding_confirmed=True)
+    both_vote(dual, during)
+    set_procedure(dual.alice, blind=True)
+    dual.vote("carol", across, "exclude")
+    both_vote(dual, after)
+
+    text = methods(dual)["text"]
+    assert "on 2 of the 4 records" in text and "Blinding was turned off on" in text
+
+
+def test_imported_and_bulk_votes_are_named_and_imported_ones_not_called_blind(dual):
+    moved, swept = dual.add(2)
+    both_vote(dual, moved, origin="imported")
+    both_vote(dual, swept, origin="bulk")
+    text = methods(dual)["text"]
+    assert "2 were cast outside this Citesift review" in text and "2 were given in bulk" in text
+    assert "on 1 of the 2 records" in text and "κ" not in text
+
+
+def test_what_nobody_read_is_not_credited_to_reviewers(team):
+    read, swept, unread = team.add(3)
+    team.vote("bob", read, "exclude", origin="ranked")
+    cast_votes(team.review, [Ballot(team.alice.pk, swept, "exclude", origin="bulk", automated=True)])
+    Stop.objects.create(review=team.review, member=team.alice, last_record_id=unread, account="We stopped by a rule.")
+
+    text = methods(team)["text"]
+    assert "One reviewer screened the title and abstract of 1 record." in text
+    assert "presented 1 of the screened records in the order of a machine-learning ranking" in text
+    assert "1 record was excluded in bulk" in text
+    assert "We stopped by a rule. The flow diagram reports the 1 record that nobody read as not screened." in text
+
+
+def test_a_pilot_is_reported_only_as_far_as_it_was_done(dual):
+    dual.add(4)
+    pilot = start_pilot(dual.alice, 2)
+    assert "pilot" not in methods(dual)["text"]
+    for name in ("alice", "bob", "carol", "rita"):
+        dual.vote(name, pilot.record_ids[0], "include" if name == "rita" else "exclude")
+    assert "with four reviewers, votes were compared on 1 of 2 randomly drawn records" in methods(dual)["text"]
+
+
+def test_searches_that_citesift_ran_and_updates_are_told_from_their_logs(team):
+    team.add(2, source="PubMed", search_log={"summary": "A strategy was run."})
+    team.set(round=2)
+    chase = {
+        "kind": "chase",
+        "seeds": [1, 2],
+        "start": "included",
+        "backward": True,
+        "forward": False,
+        "least_links": 1,
+    }
+    team.add(1, method="other", source="Citation searching", search_log=chase)
+    assert (
+        "from PubMed. A strategy was run. In an update, we identified 1 record from citation searching. "
+        "Citation searching followed the references of 2 included reports."
+    ) in methods(team)["text"]
