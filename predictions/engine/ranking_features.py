@@ -1,6 +1,5 @@
-"""What the ranker knows about each record: TF-IDF blocks of several fields, side by side."""
+"""What the ranker knows about each record before any vote."""
 
-from collections import deque
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,75 +7,88 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from predictions.engine.corpus import Corpus
-from predictions.engine.terms import COLUMN_BITS, Block, Counts, count_terms, first_columns
+from predictions.engine.prior import Prior, lacks_abstract, read_prior, standing
+from predictions.engine.store import load_folder, save_folder
+from predictions.engine.term_matrix import TermMatrix, build_term_matrix
+from predictions.engine.terms import FIRST_COLUMNS
 
-FEATURES_VERSION = 1
-_TEXT = ("title", "abstract")
-BLOCKS = (
-    Block(_TEXT, 22, 0.7, pairs=True),
-    Block(_TEXT, 20, 0.5),
-    Block(("title",), 18, 0.4, letters=5),
-    Block(("mesh", "keywords", "publication_types"), 18, 0.25),
-    Block(("authors",), 20, 0.2),
-    Block(("identifiers", "references", "cited_by"), 20, 1.0),
-)
-_ARRAYS = ("data", "indices", "indptr", "columns", "rarity")
+FEATURES_VERSION = 2
+_THEME_WEIGHTS = {15: 0.04, 40: 0.04}
+_THEME_SAMPLE = 4000
+_YEAR_WEIGHT = 0.03
+_NO_ABSTRACT_WEIGHT = 0.1
+_PAST_REVIEWS_WEIGHT = 1.8
+_TYPICALITY_WEIGHT = 0.25
 
 
 @dataclass(frozen=True)
 class RankingFeatures:
-    matrix: csr_array
-    columns: np.ndarray
-    """The hashed column behind each column of the matrix."""
-    rarity: np.ndarray
+    terms: TermMatrix
+    traits: np.ndarray
+    """Dense columns: broad themes, the period, and whether the abstract is missing."""
+    prior: np.ndarray
     embeddings: np.ndarray | None = None
 
     def __len__(self) -> int:
-        return self.matrix.shape[0]
+        return len(self.prior)
 
-    def with_embeddings(self, vectors: np.ndarray) -> "RankingFeatures":
+    def with_embeddings(self, vectors: np.ndarray | None) -> "RankingFeatures":
         return replace(self, embeddings=vectors)
 
     def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
-        arrays = (self.matrix.data, self.matrix.indices, self.matrix.indptr, self.columns, self.rarity)
-        for name, array in zip(_ARRAYS, arrays, strict=True):
-            np.save(folder / f"ranking-{name}.npy", array)
+        matrix = self.terms.matrix
+        arrays = {"data": matrix.data, "indices": matrix.indices, "offsets": matrix.indptr}
+        arrays |= {"columns": self.terms.columns, "rarity": self.terms.rarity}
+        save_folder(folder, arrays | {"traits": self.traits, "prior": self.prior}, {})
 
     @classmethod
     def load(cls, folder: Path) -> "RankingFeatures":
-        data, indices, indptr, columns, rarity = (np.load(folder / f"ranking-{n}.npy", mmap_mode="r") for n in _ARRAYS)
-        return cls(csr_array((data, indices, indptr), shape=(len(indptr) - 1, len(columns))), columns, rarity)
-
-    def describe(self, outsiders: Corpus) -> csr_array:
-        """Rows in these columns for texts that are not among the records."""
-        return _weigh(deque(count_terms(outsiders, BLOCKS)), self.columns, self.rarity)
+        saved, _ = load_folder(folder)
+        shape = len(saved["prior"]), len(saved["columns"])
+        matrix = csr_array((saved["data"], saved["indices"], saved["offsets"]), shape=shape)
+        return cls(TermMatrix(matrix, saved["columns"], saved["rarity"]), saved["traits"], saved["prior"])
 
 
-def build_ranking_features(corpus: Corpus) -> RankingFeatures:
-    chunks = deque(count_terms(corpus, BLOCKS))
-    holders = np.zeros(1 << COLUMN_BITS, dtype=np.int32)
-    for chunk in chunks:
-        np.add.at(holders, chunk.columns, np.int32(1))
-    columns = np.flatnonzero(holders).astype(np.int32)
-    rarity = (1 + np.log((1 + len(corpus)) / (1 + holders[columns]))).astype(np.float32)
-    return RankingFeatures(_weigh(chunks, columns, rarity), columns, rarity)
+def build_ranking_features(corpus: Corpus, prior: Prior | None = None, fold: int = 0) -> RankingFeatures:
+    terms = build_term_matrix(corpus)
+    if not len(corpus):
+        return RankingFeatures(terms, np.zeros((0, 0), np.float32), np.zeros(0, np.float32))
+    no_abstract = np.sqrt(_NO_ABSTRACT_WEIGHT) * lacks_abstract(corpus)[:, None]
+    traits = np.hstack([*_themes(terms), _period(corpus.years), no_abstract], dtype=np.float32)
+    from_past = (prior or read_prior()).score(corpus, terms, fold)
+    expected = _PAST_REVIEWS_WEIGHT * from_past + _TYPICALITY_WEIGHT * _typicality(terms)
+    return RankingFeatures(terms, traits, expected.astype(np.float32))
 
 
-def _weigh(chunks: deque[Counts], columns: np.ndarray, rarity: np.ndarray) -> csr_array:
-    places = np.full(1 << COLUMN_BITS, -1, dtype=np.int32)
-    places[columns] = np.arange(len(columns))
-    weights = np.array([block.weight for block in BLOCKS])
-    data, indices, sizes = [np.zeros(0, np.float32)], [np.zeros(0, np.int32)], [np.zeros(1, np.int64)]
-    for chunk in chunks:
-        place = places[chunk.columns]
-        kept = place >= 0
-        rows = np.repeat(np.arange(len(chunk.sizes)), chunk.sizes)[kept]
-        values = (1 + np.log(chunk.counts[kept], dtype=np.float32)) * rarity[place[kept]]
-        blocks = np.searchsorted(first_columns(BLOCKS), chunk.columns[kept], side="right") - 1
-        groups = rows * len(BLOCKS) + blocks
-        data.append((values * np.sqrt(weights[blocks] / np.bincount(groups, values**2)[groups])).astype(np.float32))
-        indices.append(place[kept])
-        sizes.append(np.bincount(rows, minlength=len(chunk.sizes)))
-    indptr = np.concatenate(sizes).cumsum().astype(np.int32)
-    return csr_array((np.concatenate(data), np.concatenate(indices), indptr), shape=(len(indptr) - 1, len(columns)))
+def _typicality(terms: TermMatrix) -> np.ndarray:
+    """A search is built around its target, so in every field the includes are like many of the other records."""
+    total = terms.matrix.T @ np.ones(terms.matrix.shape[0], np.float32)
+    with_others = np.concatenate([rows @ total - rows.power(2).sum(axis=1) for rows in terms.slices()])
+    return standing(with_others.round(3))
+
+
+def _themes(terms: TermMatrix) -> list[np.ndarray]:
+    """Latent semantic analysis of the words, by subspace iteration on a sample (Halko, Martinsson and Tropp 2011)."""
+    records, words = terms.matrix.shape[0], int(np.searchsorted(terms.columns, FIRST_COLUMNS[1]))
+    chance = np.random.default_rng(0)
+    sample = terms.matrix[np.sort(chance.permutation(records)[:_THEME_SAMPLE])][:, :words]
+    used = np.flatnonzero(np.bincount(sample.indices, minlength=words) > 1)
+    sample = sample[:, used]
+    basis = chance.standard_normal((sample.shape[0], max(_THEME_WEIGHTS) + 10), np.float32)
+    for _ in range(4):
+        basis = np.linalg.qr(sample @ (sample.T @ basis))[0]
+    axes = np.linalg.svd(sample.T @ basis, full_matrices=False)[0]
+    # The first axis is only what all records share.
+    places = np.vstack([rows[:, used] @ axes[:, 1:] for rows in terms.slices()])
+    places -= places.mean(axis=0)
+    return [_to_length(places[:, :count], weight) for count, weight in _THEME_WEIGHTS.items()]
+
+
+def _period(years: np.ndarray) -> np.ndarray:
+    """Overlapping spans, so that a vote says something about the years near its own."""
+    distances = standing(years)[:, None] - np.linspace(-1.7, 1.7, 6)
+    return _to_length(np.exp(-2 * distances**2) * (years > 0)[:, None], _YEAR_WEIGHT)
+
+
+def _to_length(rows: np.ndarray, weight: float) -> np.ndarray:
+    return rows * (weight**0.5 / np.linalg.norm(rows, axis=1, keepdims=True).clip(min=1e-4))

@@ -1,0 +1,112 @@
+"""When screening may stop: a published statistical test, and a rule calibrated on past reviews."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from functools import cache
+from math import floor
+
+import numpy as np
+
+# Chosen by `python -m benchmarks.ranking_stops`, which also reports them on reviews that had no part in the choice.
+_LIFT_NEEDED = 2.0
+_POWER = 1.5
+# Below this, one missed record is a missed target, and no curve tells of one record.
+_FEWEST_FOUND = 19
+_DECLINE_NEEDED = 3.0
+# At most as likely as not, even if relevant records were to get no rarer.
+_HIGHEST_LIMIT = 0.5
+
+
+@dataclass(frozen=True)
+class Screened:
+    labels: np.ndarray
+    """Whether each record was relevant, in the order served."""
+    unread: int
+    found_elsewhere: int = 0
+    """Relevant records that were found outside that sequence."""
+
+    @property
+    def found(self) -> int:
+        return int(self.labels.sum()) + self.found_elsewhere
+
+    @property
+    def lift(self) -> float:
+        """How many times sooner the relevant records came than in a random order of the whole review."""
+        return float((len(self.labels) + self.unread) / 2 / (np.flatnonzero(self.labels).mean() + 0.5))
+
+    @property
+    def decline(self) -> float:
+        """Evidence that relevant records are getting rarer, as a z score (Laplace's trend test)."""
+        places = (np.flatnonzero(self.labels) + 0.5) / max(1, len(self.labels))
+        return float((0.5 - places.mean()) * np.sqrt(12 * len(places))) if len(places) else 0.0
+
+    def fewest_to_miss(self, recall: float) -> int:
+        """The fewest relevant records that must be unread for recall to be below the target."""
+        return floor(self.found / recall + 1e-9) + 1 - self.found
+
+
+def published_p(screened: Screened, recall: float) -> float:
+    """The p value for "recall is below the target" (Callaghan and Müller-Hansen 2020, Systematic Reviews 9:273).
+
+    Each run of the latest records is taken as a random sample of what was unread before it, and the smallest p counts.
+    Of the runs that hold a given number of relevant records the longest has the smallest p, so only those are tried.
+    """
+    missed = screened.fewest_to_miss(recall)
+    if missed > screened.unread:
+        return 0.0
+    lengths = np.r_[np.flatnonzero(screened.labels[::-1]), len(screened.labels)]
+    held = np.arange(len(lengths))
+    # A run holds no more than it does exactly when the unread hold at least `missed`.
+    fewer = _hypergeometric_below(missed, screened.unread + lengths, held + missed, screened.unread)
+    return float(np.clip(1 - fewer.max(), 0, 1))
+
+
+def published_stop(screened: Screened, recall: float = 0.95, confidence: float = 0.95) -> bool:
+    """Recall has no meaning until something is found, so the test does not pass before then."""
+    return screened.found > 0 and published_p(screened, recall) < 1 - confidence
+
+
+def calibrated_stop(screened: Screened) -> bool:
+    """For 95% recall. The published test, with a limit for p that rises with how well the ranking has worked."""
+    return screened.found > 0 and published_p(screened, 0.95) < calibrated_limit(screened)
+
+
+def calibrated_limit(screened: Screened, lift_needed: float = _LIFT_NEEDED, power: float = _POWER) -> float:
+    """The published test takes the unread to be as rich as the latest records read; under a good ranking they are not."""
+    if screened.labels.sum() < _FEWEST_FOUND or screened.decline < _DECLINE_NEEDED:
+        return 0.05
+    return float(np.clip(0.05 * (screened.lift / lift_needed) ** power, 0.05, _HIGHEST_LIMIT))
+
+
+def most_left_after_sample(population: int, size: int, relevant: int, confidence: float = 0.95) -> int:
+    """The exact upper limit for the relevant records outside a random sample of the population."""
+
+    def rejected(left: int) -> bool:
+        chance = _hypergeometric_below(relevant + 1, np.array([population]), np.array([relevant + left]), size)
+        return bool(chance[0] < 1 - confidence)
+
+    return bisect_left(range(population - size + 1), True, key=rejected) - 1
+
+
+def _hypergeometric_below(limit: int, population: np.ndarray, marked: np.ndarray, drawn: int) -> np.ndarray:
+    """The chance that fewer than `limit` marked items are drawn, for each population.
+
+    SciPy's takes seconds on a large review, and the web process would have to load it.
+    """
+    logs = _log_factorials(int(population.max()).bit_length())
+
+    def log_choose(n: np.ndarray, k: np.ndarray | int) -> np.ndarray:
+        return np.where(
+            (k >= 0) & (k <= n), logs[n] - logs.take(k, mode="clip") - logs.take(n - k, mode="clip"), -np.inf
+        )
+
+    chance, ways = np.zeros(len(population)), log_choose(population, drawn)
+    for first in range(0, limit, 64):
+        hits = np.arange(first, min(limit, first + 64))[:, None]
+        chance += np.exp(log_choose(marked, hits) + log_choose(population - marked, drawn - hits) - ways).sum(axis=0)
+    return chance
+
+
+@cache
+def _log_factorials(bits: int) -> np.ndarray:
+    return np.r_[0, np.log(np.arange(1, 1 << bits)).cumsum()]

@@ -1,0 +1,68 @@
+import json
+
+import numpy as np
+import pytest
+
+from citesift.commands.main import main
+from predictions.engine.simulation import Replay
+from tests.predictions.engine.invented import invented_review, write_labelled
+from tests.shared import shared
+
+CITATIONS, LABELS = invented_review(100)
+
+
+@pytest.fixture
+def file(tmp_path):
+    return write_labelled(tmp_path / "review.csv", CITATIONS, LABELS.astype(int))
+
+
+def simulate(capsys, path, *options):
+    assert main(["simulate", str(path), "--label", "included", "--json", *options]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+@pytest.mark.parametrize("start", [["0", "1"], ["1", "2"], []])
+def test_every_row_but_the_starting_ones_is_served_once(capsys, file, start):
+    result = simulate(capsys, file, "--prior", *start)
+    assert sorted(result["order"] + result["prior"]) == list(range(100))
+    assert result["loss"] < 0.05
+    assert set(result["stop"]) == {"published", "calibrated"}
+
+
+def test_a_seed_repeats_a_run(capsys, file):
+    one, again, other = (simulate(capsys, file, "--order", "random", "--seed", seed) for seed in "112")
+    assert one == again != other
+    assert one["loss"] > 0.3
+
+
+def test_the_forest_can_give_the_order(capsys, tmp_path):
+    small = write_labelled(tmp_path / "small.csv", CITATIONS[:16], LABELS[:16].astype(int))
+    assert simulate(capsys, small, "--order", "forest", "--prior", *map(str, range(10)))["loss"] == 0
+
+
+def test_the_report_and_the_chart(capsys, file, tmp_path):
+    assert main(["simulate", str(file), "--errors", "0.05", "--chart", str(tmp_path / "curve.svg")]) == 0
+    assert "WSS@95" in capsys.readouterr().out
+    assert "Recall against records read" in (tmp_path / "curve.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"), [(["0", "100"], "no row 100"), (["-1"], "no row -1"), (["3", "3"], "twice")]
+)
+def test_bad_starting_rows_are_refused(capsys, file, rows, message):
+    assert main(["simulate", str(file), "--prior", *rows]) == 1
+    assert message in capsys.readouterr().err
+
+
+def test_loss_and_work_saved_follow_their_definitions():
+    replay = Replay(np.arange(10), np.isin(np.arange(10), [0, 4]), {"published": 4, "calibrated": None})
+    assert replay.loss == pytest.approx((2 * (10 - 0.5) - replay.relevant.cumsum().sum()) / (2 * 8))
+    assert replay.wss95 == pytest.approx(0.45)
+    assert (replay.recall_at("published"), replay.recall_at("calibrated"), replay.saved_at("calibrated")) == (0.5, 1, 0)
+
+
+def test_a_review_that_the_prior_saw_is_replayed_without_it(capsys):
+    assert main(["simulate", str(shared("reviews/synergy-Muthu_2022.csv.gz")), "--json"]) == 0
+    printed = capsys.readouterr()
+    assert "weights learned without it" in printed.err
+    assert json.loads(printed.out)["loss"] < 0.25

@@ -1,0 +1,82 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from predictions.engine.corpus import build_corpus
+from predictions.engine.embeddings import centred
+from predictions.engine.ranker import Topic, best_first, score_records, trust_in_prior
+from predictions.engine.ranking_features import RankingFeatures, build_ranking_features
+from predictions.engine.term_matrix import build_term_matrix
+from predictions.engine.terms import BLOCKS, CHUNK, columns_of, spell_terms
+from reviews.formats.citation import Citation
+from tests.predictions.engine.invented import invented_review
+
+CITATIONS, LABELS = invented_review()
+
+
+@pytest.fixture(scope="module")
+def features():
+    """With a prior that is sure of the trials."""
+    return replace(build_ranking_features(build_corpus(CITATIONS)), prior=np.where(LABELS, 3, -0.75).astype(np.float32))
+
+
+def test_a_few_votes_put_the_relevant_records_first(features):
+    assert LABELS[best_first(score_records(features, range(10), LABELS[:10]))[: LABELS.sum()]].all()
+
+
+@pytest.mark.parametrize("topic", [Topic("What do nurses say in a survey?"), Topic(known=[Citation("Nurses survey")])])
+def test_before_any_vote_the_topic_leads_even_against_the_prior(features, topic):
+    for row in best_first(score_records(features, [], [], topic))[:5]:
+        assert {"nurses", "survey"} <= {*CITATIONS[row].title.split(), *CITATIONS[row].abstract.split()}
+
+
+def test_with_no_votes_and_no_topic_the_prior_gives_the_order(features):
+    assert LABELS[best_first(score_records(features, [], []))[:20]].all()
+
+
+def test_a_few_votes_overrule_the_prior_and_the_topic(features):
+    assert trust_in_prior(features.prior, np.flatnonzero(~LABELS)[:6]) < 0.01
+    assert trust_in_prior(features.prior, np.flatnonzero(LABELS)[:6]) > 0.7
+    scores = score_records(features, range(6), ~LABELS[:6], Topic("melatonin placebo trial"))
+    assert not LABELS[best_first(scores)[:100]].any()
+
+
+def test_embeddings_tell_apart_what_the_words_cannot():
+    same = build_ranking_features(build_corpus([Citation("The same title")] * len(LABELS)))
+    vectors = centred(np.random.default_rng(0).normal(size=(len(LABELS), 8)) + 5 * LABELS[:, None])
+    scores = score_records(same.with_embeddings(vectors), range(10), LABELS[:10])
+    assert LABELS[best_first(scores)[:20]].all()
+
+
+def test_saved_features_give_the_same_scores(features, tmp_path):
+    features.save(tmp_path)
+    scores = [score_records(f, range(9), LABELS[:9], Topic("rats")) for f in (features, RankingFeatures.load(tmp_path))]
+    assert np.array_equal(*scores)
+
+
+@pytest.mark.parametrize("citations", [[], [Citation()], [Citation()] * 20, [Citation("睡眠")] * 3, CITATIONS[:2]])
+@pytest.mark.parametrize("labels", [[], [True], [False], [True, False]])
+def test_bare_records_and_one_sided_votes_still_get_scores(citations, labels):
+    labels = labels[: len(citations)]
+    features = build_ranking_features(build_corpus(citations))
+    scores = score_records(features, range(len(labels)), labels, Topic("sleep"))
+    assert len(scores) == len(citations)
+    assert np.isfinite(scores).all()
+
+
+def test_a_record_has_the_same_row_in_any_chunk_and_as_an_outsider():
+    citations = [replace(CITATIONS[row % 7], authors=["Ash, B."]) for row in range(CHUNK + 9)]
+    terms = build_term_matrix(build_corpus(citations))
+    first, later = terms.matrix[[3]].toarray(), terms.matrix[[3 + 7 * (CHUNK // 7)]].toarray()
+    assert np.allclose(first, later)
+    assert np.allclose(first, terms.describe(build_corpus([citations[3]])).toarray())
+
+
+@pytest.mark.parametrize("block", [block for block in BLOCKS if block.name in ("word", "pair", "title", "heading")])
+def test_a_term_spelt_out_finds_its_column(block):
+    corpus = build_corpus(CITATIONS[:4] * 2)
+    terms = build_term_matrix(corpus)
+    places = terms.places(columns_of(block, sorted(spell_terms(corpus, block, 0))))
+    assert len(places)
+    assert set(places) <= set(terms.matrix[[0]].indices)
