@@ -1,0 +1,52 @@
+"""What the ranker and the stopping rules keep for a review."""
+
+from django.db import models
+from django.db.models import Q
+
+from reviews.models import Member, Review
+
+
+class RankerSettings(models.Model):
+    """A review without a row has the defaults."""
+
+    class Rule(models.TextChoices):
+        PUBLISHED = "published", "The published test"
+        CALIBRATED = "calibrated", "The calibrated rule"
+
+    review = models.OneToOneField(Review, models.CASCADE, related_name="+")
+    rule = models.CharField(max_length=10, choices=Rule, default=Rule.PUBLISHED)
+    recall = models.PositiveSmallIntegerField(default=95)
+    confidence = models.PositiveSmallIntegerField(default=95)
+    embeddings = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(
+                name="stopping_percentages_in_range", condition=Q(recall__range=(50, 99), confidence__range=(50, 99))
+            )
+        ]
+
+    @classmethod
+    def of(cls, review: Review) -> "RankerSettings":
+        return cls.objects.filter(review=review).first() or cls(review=review)
+
+
+class KnownStudy(models.Model):
+    """A study known to be relevant. It steers the first rankings, and is neither a record nor a vote."""
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="known_studies")
+    title = models.CharField(max_length=1000)
+    abstract = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["id"]
+
+
+class RandomCheck(models.Model):
+    """Unread records drawn at random, for people to screen."""
+
+    review = models.ForeignKey(Review, models.CASCADE, related_name="random_checks")
+    member = models.ForeignKey(Member, models.CASCADE, related_name="+")
+    record_ids = models.JSONField()
+    drawn_from = models.PositiveIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True)

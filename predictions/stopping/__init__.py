@@ -1,0 +1,1 @@
+"""When to stop, the second look, and the choice of order."""

@@ -1,0 +1,160 @@
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+
+from predictions.engine.embeddings import installed
+from predictions.models.ranker import KnownStudy, RankerSettings
+from predictions.stopping import steering
+from predictions.stopping.checking import LARGEST_CHECK, CheckResult, latest_check, start_check
+from predictions.stopping.second_look import doubted_exclusions
+from predictions.stopping.verdict import choose_rule, current_stop, judge, resume_screening, stop_screening
+from reviews.models import Can, Review
+from reviews.records import citations_by_id
+from reviews.web.api import Call, PageQuery, endpoint, page_of, paged
+from screening.models import Stop
+
+
+class StoppingRule(serializers.Serializer):
+    rule = serializers.ChoiceField(RankerSettings.Rule.values, default=RankerSettings.Rule.PUBLISHED.value)
+    recall = serializers.IntegerField(min_value=50, max_value=99, default=95, help_text="In percent.")
+    confidence = serializers.IntegerField(min_value=50, max_value=99, default=95, help_text="In percent.")
+
+
+class RelevantLeft(serializers.Serializer):
+    likely = serializers.IntegerField()
+    low = serializers.IntegerField()
+    high = serializers.IntegerField()
+
+
+class StopShape(serializers.Serializer):
+    account = serializers.CharField()
+    figures = serializers.DictField()
+    created_at = serializers.DateTimeField()
+
+
+class RandomCheckShape(serializers.Serializer):
+    size = serializers.IntegerField(min_value=1, max_value=LARGEST_CHECK, default=100)
+    drawn_from = serializers.IntegerField(read_only=True)
+    screened = serializers.IntegerField(read_only=True)
+    relevant = serializers.IntegerField(read_only=True)
+    most_left = serializers.IntegerField(read_only=True, allow_null=True, help_text="With 95% confidence.")
+
+
+class StoppingReply(serializers.Serializer):
+    settings = StoppingRule(source="verdict.settings")
+    rule = serializers.CharField(source="verdict.rule", help_text="The rule in force for the present order.")
+    met = serializers.BooleanField(source="verdict.met")
+    sentence = serializers.CharField(source="verdict.sentence")
+    p = serializers.FloatField(source="verdict.p", help_text="Of the published test.")
+    screened = serializers.IntegerField(source="verdict.screened")
+    found = serializers.IntegerField(source="verdict.found")
+    unread = serializers.IntegerField(source="verdict.sequence.unread")
+    sequence_length = serializers.IntegerField()
+    found_at = serializers.ListField(child=serializers.IntegerField(), help_text="The recall curve, counted from 1.")
+    waiting_on = serializers.IntegerField(source="verdict.sequence.waiting_on", allow_null=True)
+    left = RelevantLeft(source="verdict.left", allow_null=True)
+    more_to_read = serializers.IntegerField(source="verdict.more_to_read", allow_null=True)
+    check = RandomCheckShape(allow_null=True)
+    stop = StopShape(allow_null=True)
+
+
+@endpoint(Can.VIEW, reply=StoppingReply)
+def get_stopping(call: Call) -> dict[str, Any]:
+    """Whether stopping is defensible, with the figures behind that."""
+    review = call.member.review
+    verdict = judge(review)
+    return {
+        "verdict": verdict,
+        "sequence_length": len(verdict.sequence.relevant),
+        "found_at": (verdict.sequence.relevant.nonzero()[0] + 1).tolist(),
+        "check": latest_check(review),
+        "stop": current_stop(review),
+    }
+
+
+@endpoint(Can.MANAGE, body=StoppingRule, reply=StoppingRule)
+def set_stopping_rule(call: Call) -> RankerSettings:
+    choose_rule(call.member, **call.data)
+    return RankerSettings.of(call.member.review)
+
+
+class NewStop(serializers.Serializer):
+    although_unmet = serializers.BooleanField(default=False, help_text="Stop even though the rule is not met.")
+
+
+@endpoint(Can.MANAGE, body=NewStop, reply=StopShape, status=201)
+def stop_abstract_screening(call: Call) -> Stop:
+    """Take the unread records out of the queue. They are reported as not screened."""
+    return stop_screening(call.member, **call.data)
+
+
+@endpoint(Can.MANAGE)
+def resume_abstract_screening(call: Call) -> None:
+    """Reverse the stop."""
+    resume_screening(call.member)
+
+
+@endpoint(Can.MANAGE, body=RandomCheckShape, reply=RandomCheckShape, status=201)
+def start_random_check(call: Call) -> CheckResult | None:
+    """Put a random sample of the unread records first in your queue."""
+    start_check(call.member, call.data["size"])
+    return latest_check(call.member.review)
+
+
+class DoubtedExclusion(serializers.Serializer):
+    id = serializers.IntegerField()
+    title = serializers.CharField()
+
+
+@endpoint(Can.VIEW, query=PageQuery, reply=page_of(DoubtedExclusion))
+def list_second_look(call: Call) -> dict[str, Any]:
+    """The excluded records that the model most disagrees with, most doubted first."""
+    page = paged(call, doubted_exclusions(call.member))
+    citations = citations_by_id(page["results"])
+    return {**page, "results": [{"id": pk, "title": citations[pk].title} for pk in page["results"]]}
+
+
+class QueueOrder(serializers.Serializer):
+    order = serializers.ChoiceField(Review.Order.values)
+    embeddings = serializers.BooleanField(required=False, help_text="Left as it is, if not given.")
+    embeddings_installed = serializers.BooleanField(read_only=True)
+
+
+def _order_of(review: Review) -> dict[str, Any]:
+    embeddings = RankerSettings.of(review).embeddings
+    return {"order": review.order, "embeddings": embeddings, "embeddings_installed": installed()}
+
+
+@endpoint(Can.VIEW, reply=QueueOrder)
+def get_queue_order(call: Call) -> dict[str, Any]:
+    return _order_of(call.member.review)
+
+
+@endpoint(Can.MANAGE, body=QueueOrder, reply=QueueOrder)
+def set_queue_order(call: Call) -> dict[str, Any]:
+    chosen = _order_of(call.member.review) | call.data
+    steering.choose_order(call.member, chosen["order"], chosen["embeddings"])
+    return _order_of(call.member.review)
+
+
+class KnownStudyShape(serializers.Serializer):
+    id = serializers.IntegerField(read_only=True)
+    title = serializers.CharField(max_length=1000)
+    abstract = serializers.CharField(max_length=steering.LONGEST_ABSTRACT, allow_blank=True, default="")
+
+
+@endpoint(Can.VIEW, query=PageQuery, reply=page_of(KnownStudyShape))
+def list_known_studies(call: Call) -> dict[str, Any]:
+    return paged(call, call.member.review.known_studies.all())
+
+
+@endpoint(Can.EDIT, body=KnownStudyShape, reply=KnownStudyShape, status=201)
+def add_known_study(call: Call) -> KnownStudy:
+    """Records like it come first. It is neither a record nor a vote."""
+    return steering.add_known_study(call.member, **call.data)
+
+
+@endpoint(Can.EDIT)
+def remove_known_study(call: Call, study_id: int) -> None:
+    steering.remove_known_study(call.member, get_object_or_404(call.member.review.known_studies, pk=study_id))

@@ -1,0 +1,90 @@
+"""What the stopping rules read: the records in the order that the queue first served them.
+
+It is made of outcomes, servings and how votes came up, so it tells nobody the value of a hidden vote.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+from django.db.models import Q
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from predictions.engine.stopping import Screened
+from reviews.models import Batch, Review
+from screening.models import Origin, Outcome, Serving, Stage, Stance, Status
+
+_FROM_QUEUE = (Origin.RANKED, Origin.RANDOM)
+
+
+@dataclass(frozen=True)
+class ServedSequence:
+    relevant: np.ndarray
+    """For each record in the sequence. A conflict counts as relevant."""
+    ranked: np.ndarray
+    """Which of them came up by rank, and not at random."""
+    unread: int
+    found_elsewhere: int
+    screened_elsewhere: int
+    """Screened by search, in bulk, in another tool, or before records were last added."""
+    waiting_on: int | None
+    """The first record that still lacks a vote, where later ones have all of theirs."""
+    held_up: int
+    """Those later ones. Until the wait is over, they count as unread."""
+
+    @property
+    def whole(self) -> Screened:
+        return Screened(self.relevant, self.unread, self.found_elsewhere)
+
+    @property
+    def by_rank(self) -> Screened:
+        """A random record is less often relevant than the next by rank, so it would flatter the calibrated rule."""
+        found_at_random = int(self.relevant[~self.ranked].sum())
+        return Screened(self.relevant[self.ranked], self.unread, self.found_elsewhere + found_at_random)
+
+
+def served_sequence(review: Review) -> ServedSequence:
+    outcomes = Outcome.objects.filter(review=review, stage=Stage.ABSTRACT)
+    # Nobody read what automation excluded, so a relevant record may hide there as well as among the unread.
+    decided = outcomes.exclude(status=Status.PENDING).filter(by_automation=False)
+    relevant = {record: status != Status.EXCLUDE for record, status in decided.values_list("record", "status")}
+    served = _first_servings(review, _begun_elsewhere(review))
+    length = next((place for place, record in enumerate(served) if record not in relevant), len(served))
+    sequence = list(served)[:length]
+    held_up = sum(record in relevant for record in served) - length
+    elsewhere = [found for record, found in relevant.items() if record not in served]
+    return ServedSequence(
+        relevant=np.array([relevant[record] for record in sequence], dtype=bool),
+        ranked=np.array([served[record] == Origin.RANKED for record in sequence], dtype=bool),
+        unread=max(0, review.record_count - length - len(elsewhere)),
+        found_elsewhere=sum(elsewhere),
+        screened_elsewhere=len(elsewhere),
+        waiting_on=list(served)[length] if held_up else None,
+        held_up=held_up,
+    )
+
+
+def _begun_elsewhere(review: Review) -> set[int]:
+    """Records whose first vote did not come from the queue. If it served them later, that was not for their rank."""
+    stances = Stance.objects.filter(review=review, stage=Stage.ABSTRACT)
+    touched = stances.exclude(vote__origin__in=_FROM_QUEUE).values("record")
+    first_origin = dict(stances.filter(record__in=touched).order_by("-vote").values_list("record", "vote__origin"))
+    return {record for record, origin in first_origin.items() if origin not in _FROM_QUEUE}
+
+
+def _first_servings(review: Review, left_out: set[int]) -> dict[int, str]:
+    """Kept records that were first served since records were last added, in that order, with how each came up."""
+    # A hold that lapsed was only fetched ahead: the queue will serve that record afresh.
+    seen = Q(voted=True) | Q(skipped_at__isnull=False) | Q(held_until__gt=timezone.now())
+    servings = Serving.objects.filter(
+        seen, review=review, stage=Stage.ABSTRACT, origin__in=_FROM_QUEUE, record__batch__status=Batch.Status.DONE
+    ).annotate(kept_id=Coalesce("record__merged_into", "record"))
+    start: datetime | None = review.records_added_at
+    if start:
+        left_out = left_out | set(servings.filter(served_at__lt=start).values_list("kept_id", flat=True))
+    first: dict[int, str] = {}
+    for record, origin in servings.order_by("id").values_list("kept_id", "origin"):
+        if record not in left_out:
+            first.setdefault(record, origin)
+    return first

@@ -1,0 +1,175 @@
+"""Whether a review may stop, and the owner's act of stopping it."""
+
+from dataclasses import dataclass
+from math import ceil, floor
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
+
+from predictions.engine import stopping
+from predictions.engine.remaining import Estimate, estimate_left, more_to_read
+from predictions.engine.stopping import Screened
+from predictions.models.ranker import RankerSettings
+from predictions.stopping.sequence import ServedSequence, served_sequence
+from reviews.errors import Refusal
+from reviews.log import log_event
+from reviews.models import Member, Review
+from reviews.records import kept_records
+from screening.models import Stop
+from screening.standing import not_screened, stops_in_force
+
+Rule = RankerSettings.Rule
+
+
+@dataclass(frozen=True)
+class Verdict:
+    settings: RankerSettings
+    sequence: ServedSequence
+    rule: str
+    """The rule in force: the calibrated one holds only for the order that it was tested on."""
+    p: float
+    met: bool
+    left: Estimate | None
+    more_to_read: int | None
+
+    @property
+    def found(self) -> int:
+        return self.sequence.whole.found
+
+    @property
+    def screened(self) -> int:
+        return len(self.sequence.relevant) + self.sequence.screened_elsewhere
+
+    @property
+    def sentence(self) -> str:
+        if not self.sequence.unread:
+            return "Every record has been screened." if self.screened else "There are no records to screen yet."
+        if not self.found:
+            return "Stopping is not defensible yet: no relevant record has been found, so recall cannot be judged."
+        if not self.met:
+            return f"Stopping is not defensible yet: you may have found less than {self._aim}."
+        if self.by_published_test:
+            return f"Stopping is defensible: with {self.settings.confidence}% confidence, you have found {self._aim}."
+        return f"Stopping is reasonable by the calibrated rule: you have probably found {self._aim}, with no guarantee."
+
+    @property
+    def by_published_test(self) -> bool:
+        return self.p < (100 - self.settings.confidence) / 100
+
+    @property
+    def p_text(self) -> str:
+        # Rounded away from the threshold, so that the figure never contradicts the verdict.
+        rounded = (floor if self.by_published_test else ceil)(self.p * 1000) / 1000
+        return "p < 0.001" if self.p < 0.001 else f"p = {min(rounded, 1):.3f}"
+
+    @property
+    def _aim(self) -> str:
+        return f"{self.settings.recall}% of the relevant records"
+
+
+def judge(review: Review) -> Verdict:
+    settings, sequence = RankerSettings.of(review), served_sequence(review)
+    recall, confidence = settings.recall / 100, settings.confidence / 100
+    calibrated = settings.rule == Rule.CALIBRATED and review.order == Review.Order.BEST
+    whole, by_rank = sequence.whole, sequence.by_rank
+
+    def published(screened: Screened) -> bool:
+        return stopping.published_stop(screened, recall, confidence)
+
+    met = published(whole) or (calibrated and stopping.calibrated_stop(by_rank))
+    # Where most records came by rank, their curve says what is left, and random ones only add to those found.
+    ranked = len(by_rank.labels) > len(whole.labels) / 2
+    left = estimate_left(by_rank if ranked else whole, ranked=ranked)
+    more = None
+    if left and sequence.unread and not met:
+        more = more_to_read(whole, left, published)
+        more = min(more, more_to_read(by_rank, left, stopping.calibrated_stop)) if calibrated and ranked else more
+    rule = Rule.CALIBRATED if calibrated else Rule.PUBLISHED
+    return Verdict(settings, sequence, rule, stopping.published_p(whole, recall), met, left, more)
+
+
+@transaction.atomic
+def choose_rule(member: Member, rule: str, recall: int, confidence: int) -> None:
+    if rule == Rule.CALIBRATED and (recall, confidence) != (95, 95):
+        raise Refusal("The calibrated rule was tested only for 95% recall and 95% confidence. Set both to 95.")
+    member.review.lock()
+    settings = RankerSettings.of(member.review)
+    if (settings.rule, settings.recall, settings.confidence) != (rule, recall, confidence):
+        settings.rule, settings.recall, settings.confidence = rule, recall, confidence
+        settings.save()
+        text = f"chose {Rule(rule).label.lower()} for stopping, at {recall}% recall and {confidence}% confidence"
+        log_event(member, "stopping-rule", text, rule=rule, recall=recall, confidence=confidence)
+
+
+def current_stop(review: Review) -> Stop | None:
+    """The stop that covers every record. Records added after a stop are screened as usual."""
+    stop = stops_in_force(review).select_related("member").order_by("id").last()
+    return stop if stop and not kept_records(review).filter(id__gt=stop.last_record_id).exists() else None
+
+
+def stop_screening(member: Member, *, although_unmet: bool = False) -> Stop:
+    review = member.review
+    # Read before the lock is taken, since votes wait for it. Records that come in meanwhile stay outside the stop.
+    last_record_id = kept_records(review).aggregate(last=Max("id"))["last"]
+    verdict = judge(review)
+    if not verdict.sequence.unread:
+        raise Refusal("There are no unread records, so there is nothing to stop.")
+    if not verdict.met and not although_unmet:
+        raise Refusal("The stopping rule is not met. To stop all the same, confirm that; the report will say so.")
+    with transaction.atomic():
+        review.lock()
+        if current_stop(review):
+            raise Refusal("Screening is already stopped.")
+        stop = review.stops.create(member=member, last_record_id=last_record_id)
+        unread = not_screened(review).count()
+        stop.account, stop.figures = _account(verdict, unread), _figures(review, verdict, unread)
+        stop.save()
+        log_event(member, "stopped", f"stopped title and abstract screening. {stop.account}", **stop.figures)
+    return stop
+
+
+@transaction.atomic
+def resume_screening(member: Member) -> None:
+    member.review.lock()
+    if not stops_in_force(member.review).update(reversed_at=timezone.now()):
+        raise Refusal("Screening is not stopped.")
+    log_event(member, "resumed", "reversed the stop, so the unread records are back in the queue")
+
+
+def _account(verdict: Verdict, unread: int) -> str:
+    settings = verdict.settings
+    test = "the hypergeometric test of Callaghan and Müller-Hansen (2020)"
+    hypothesis = f"recall below {settings.recall}% at the {settings.confidence}% confidence level ({verdict.p_text})"
+    if verdict.by_published_test:
+        grounds = f"At that point {test} rejected {hypothesis}."
+    elif verdict.met:
+        grounds = (
+            "At that point Citesift's calibrated rule for 95% recall was met. It is an empirical rule, tested on past "
+            f"reviews, and no statistical guarantee; {test} did not reject {hypothesis}."
+        )
+    else:
+        grounds = f"No stopping rule was met: {test} did not reject {hypothesis}."
+    return (
+        f"Screening of titles and abstracts stopped after {verdict.screened:,} records, with {verdict.found:,} found "
+        f"relevant and {unread:,} not screened. {grounds}"
+    )
+
+
+def _figures(review: Review, verdict: Verdict, unread: int) -> dict[str, Any]:
+    left = verdict.left
+    return {
+        "rule": Rule.PUBLISHED if verdict.by_published_test else verdict.rule,
+        "met": verdict.met,
+        "recall": verdict.settings.recall,
+        "confidence": verdict.settings.confidence,
+        "p": verdict.p,
+        "screened": verdict.screened,
+        "found": verdict.found,
+        "unread": unread,
+        "left": left and left.likely,
+        "left_low": left and left.low,
+        "left_high": left and left.high,
+        "order": review.order,
+    }
