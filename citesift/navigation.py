@@ -38,6 +38,7 @@ SECTIONS: dict[str, list[tuple[str, str, Can]]] = {
         ("Team", "team/", Can.VIEW),
         ("Voting", "voting/", Can.MANAGE),
         ("Reasons", "reasons/", Can.MANAGE),
+        ("Background jobs", "jobs/", Can.MANAGE),
         ("Review", "settings/", Can.OWN),
     ],
 }

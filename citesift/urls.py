@@ -1,7 +1,7 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from citesift.health import healthz
+from citesift.operations import pages as operations
 from library import urls as library
 from predictions.model import urls as model
 from predictions.stopping import urls as stopping
@@ -49,8 +49,9 @@ api = [
 urlpatterns = [
     path("api/v1/", include(api)),
     path("reviews/<int:review_id>/", include([pattern for feature in FEATURES for pattern in feature.pages])),
-    path("healthz", healthz),
-    path("account/", include("allauth.account.urls")),
+    path("reviews/<int:review_id>/", include(operations.pages)),
+    path("account/", include("allauth.urls")),
+    *operations.site_pages,
     *accounts.site_urls,
     *invitations.site_urls,
     *teamwork.site_pages,

@@ -140,7 +140,7 @@ class _Picker:
         if self.advice:
             arrays, start = self.advice.arrays, 0
             while start < len(arrays.order):
-                chunk = arrays.record_ids[arrays.order[start : start + size]]
+                chunk = arrays.record_ids.take(arrays.order[start : start + size], mode="clip")
                 yield chunk[chunk > self.stopped_through].tolist(), origin
                 start, size = start + size, min(size * 2, 2000)
             if self.picked and self.advice.ranking.records_version == self.review.records_version:
@@ -173,7 +173,7 @@ class _Picker:
         return records.exclude(Exists(started)).order_by("draw").values_list("id", flat=True)
 
     def _readable(self) -> QuerySet[Outcome]:
-        return sought(self.review).exclude(Exists(SetAside.objects.filter(record=OuterRef("record"))))
+        return sought(self.review).exclude(record__in=SetAside.objects.of(self.review).values("kept_id"))
 
     def _take(self, record_ids: list[int], origin: str) -> None:
         record_ids = [pk for pk in record_ids if pk not in self.picked and pk not in self.passed_over]
@@ -184,7 +184,7 @@ class _Picker:
 
     def _open_places(self, record_ids: list[int]) -> dict[int, int]:
         """How many more votes each record needs, for those that this member could give one."""
-        records = Record.objects.filter(id__in=record_ids).kept()
+        records = Record.objects.filter(id__in=record_ids, batch__review=self.review).kept()
         if self.stage == Stage.FULLTEXT:
             records = records.filter(id__in=self._readable().values("record"))
         draws = dict(records.values_list("id", "draw"))

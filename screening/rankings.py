@@ -12,7 +12,7 @@ from reviews.jobs.queueing import request_job
 from reviews.models import Member, Review
 from screening.models import Ranking
 
-_SUGGESTIONS = {1: "include", -1: "exclude", 0: None}
+_SUGGESTIONS = {1: "include", -1: "exclude"}
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Advice:
 
 def suggestions_for(advice: Advice | None, record_ids: Sequence[int]) -> list[str | None]:
     codes = advice.suggestion_codes(record_ids).tolist() if advice else [0] * len(record_ids)
-    return [_SUGGESTIONS[code] for code in codes]
+    return [_SUGGESTIONS.get(code) for code in codes]
 
 
 def look_up(keys: np.ndarray, values: np.ndarray, wanted: Sequence[int] | np.ndarray, default: float) -> np.ndarray:

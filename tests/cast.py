@@ -8,6 +8,7 @@ from rest_framework.test import APIClient
 
 from reviews.accounts.services import ensure_account, issue_token
 from reviews.formats.citation import Citation
+from reviews.formats.writing import write_citations
 from reviews.imports.batches import fill_batch
 from reviews.jobs.running import run_job
 from reviews.models import Job, Member, Record, Review
@@ -108,3 +109,9 @@ class Team:
         client.default_format = "json"
         client.credentials(HTTP_AUTHORIZATION=f"Token {issue_token(self.users[name], 'tests')}")
         return client
+
+
+def invented_file(folder, count, start=0, kind="ris"):
+    path = folder / f"invented-{start}.{kind}"
+    path.write_bytes(b"".join(write_citations(kind, ((citation, {}) for citation in invented(count, start)))))
+    return path

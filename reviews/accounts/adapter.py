@@ -1,5 +1,6 @@
 """Who may sign up: the first person, an invited one, or anyone where sign-up is open."""
 
+import logging
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
@@ -12,6 +13,8 @@ from django.http import HttpRequest
 from reviews.accounts.setup import opens_setup
 from reviews.models import Invitation, User
 from reviews.team.members import accept_invitation, find_invitation
+
+log = logging.getLogger(__name__)
 
 
 class AccountAdapter(DefaultAccountAdapter):
@@ -33,6 +36,13 @@ class AccountAdapter(DefaultAccountAdapter):
         if invitation := _invitation(request):
             accept_invitation(invitation, user)
         return user
+
+    def authentication_failed(self, request: HttpRequest, **credentials: Any) -> None:
+        log.info("A sign-in failed.", extra={"address": self.get_client_ip(request)})
+
+    def login(self, request: HttpRequest, user: User) -> None:
+        super().login(request, user)
+        log.info("User %s signed in.", user.pk, extra={"user": user.pk, "address": self.get_client_ip(request)})
 
     def add_message(self, *arguments: Any, **options: Any) -> None:
         """Signing in and out speak for themselves."""

@@ -13,12 +13,15 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from reviews.errors import Refusal
 from reviews.models import Job, Review
 
 log = logging.getLogger(__name__)
 
 # Each lane has a process of its own, with this many threads.
 LANES = {"quick": 2, "slow": 4}
+# In one review.
+MOST_WAITING = 500
 
 _broker_rests_until = 0.0
 
@@ -35,6 +38,8 @@ def request_job(kind: str, review: Review | None, *, delay: float = 0, **argumen
         job = Job.objects.select_for_update().filter(key=key, status=Job.Status.QUEUED).first()
         if job is None:
             lane = settings.JOB_KINDS[kind][0]
+            if arguments and Job.objects.filter(review=review, status=Job.Status.QUEUED).count() >= MOST_WAITING:
+                raise Refusal(f"{MOST_WAITING} jobs are waiting already. Try again when some have finished.")
             try:
                 with transaction.atomic():
                     job = Job.objects.create(
@@ -62,6 +67,22 @@ def send(job_id: int, lane: str) -> None:
     except Exception as error:
         _broker_rests_until = time.monotonic() + 3
         log.warning("The broker took no message, so job %s waits for the next sweep: %s", job_id, error)
+
+
+@transaction.atomic
+def run_again(job: Job) -> None:
+    """Give a failed job a new set of attempts."""
+    if Job.objects.filter(key=job.key, status=Job.Status.QUEUED).exists():
+        return
+    Job.objects.filter(pk=job.pk, status=Job.Status.FAILED).update(
+        status=Job.Status.QUEUED,
+        attempts=0,
+        error="",
+        progress=0,
+        run_after=timezone.now(),
+        sent_at=None,
+        finished_at=None,
+    )
 
 
 def latest_job(kind: str, review: Review | None) -> Job | None:

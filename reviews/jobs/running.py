@@ -11,8 +11,9 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from reviews.caches import discard
 from reviews.errors import Refusal
-from reviews.jobs.queueing import send
+from reviews.jobs.queueing import LANES, send
 from reviews.models import Job
 from reviews.models.jobs import LeaseLost, TryLater
 
@@ -36,13 +37,24 @@ def run_job(job_id: int) -> None:
         _run(job)
     finally:
         _claims.discard(claim)
-    for follower in Job.objects.filter(key=job.key, status=Job.Status.QUEUED, run_after__lte=timezone.now()):
+    # Those that had to wait for this one: its twin, and its review's other jobs.
+    waiting = Job.objects.filter(review=job.review_id, lane=job.lane, status=Job.Status.QUEUED)
+    for follower in waiting.filter(run_after__lte=timezone.now()).order_by("id")[: LANES[job.lane]]:
         send(follower.pk, follower.lane)
 
 
 def _claim(job_id: int, claim: uuid.UUID) -> bool:
     now = timezone.now()
     waiting = Job.objects.filter(pk=job_id, status=Job.Status.QUEUED, run_after__lte=now)
+    job = waiting.first()
+    if job is None:
+        return False
+    # No review takes the last thread of a lane, so that a huge one cannot starve the others.
+    if (
+        Job.objects.filter(review=job.review_id, lane=job.lane, status=Job.Status.RUNNING).count()
+        >= LANES[job.lane] - 1
+    ):
+        return False
     try:
         with transaction.atomic():
             claimed = waiting.update(
@@ -81,6 +93,9 @@ def _end(job: Job, status: Job.Status, error: str = "") -> None:
 
 def retry(job: Job, error: str) -> None:
     """Put a running job back in the queue, or fail it if it has been tried often enough."""
+    if job.attempts == MOST_ATTEMPTS - 1 and job.review:
+        # A cache can be damaged in ways that reading it does not notice, so the last attempt starts without any.
+        discard(job.review.cache_folder)
     if job.attempts >= MOST_ATTEMPTS:
         _end(job, Job.Status.FAILED, error)
     else:

@@ -23,7 +23,7 @@ INVITATION_LIFE = timedelta(days=14)
 
 @dataclass(frozen=True)
 class Invited:
-    """Either the new member, or the link that will make one."""
+    """The new member, or else the link that will make one, unless that went by email."""
 
     member: Member | None = None
     link: str | None = None
@@ -49,7 +49,9 @@ def invite(sender: Member, email: str, role: str, site_url: str) -> Invited:
             member, link = None, site_url + reverse("join", args=[token])
     address = link or site_url + review.get_absolute_url()
     text = f"{sender} asks you to join the review “{review}” as {role}.\n\n{address}\n"
-    return Invited(member, link, send_email(email, "An invitation to a review", text))
+    emailed = send_email(email, "An invitation to a review", text)
+    # A link that only its addressee has seen shows that the address is theirs.
+    return Invited(member, None if emailed else link, emailed)
 
 
 def send_email(address: str, subject: str, text: str) -> bool:

@@ -83,7 +83,10 @@ def endpoint(
         def handle(view: APIView, request: Request, **parts: Any) -> HttpResponseBase:
             member = member_for(user_of(request), parts.pop("review_id"), needed) if needed else None
             data = _validated(query, request.query_params) if query else {}
-            data.update(_validated(body, request.data) if body else {})
+            try:
+                data.update(_validated(body, request.data) if body else {})
+            except RecursionError as error:
+                raise exceptions.ParseError("The body is nested too deeply.") from error
             try:
                 result = function(Call(request, data, member), **parts)
             except Refusal as refusal:

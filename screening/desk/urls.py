@@ -1,6 +1,5 @@
 from django.urls import path
 
-from reviews.jobs.pages import job_progress
 from reviews.web.api import route
 from screening.desk import api as calls
 from screening.desk import pages as views
@@ -12,7 +11,6 @@ pages = [
     path("sync/", syncing.sync, name="sync"),
     path("pulse/", syncing.pulse, name="pulse"),
     path("votes/", views.votes, name="my-votes"),
-    path("jobs/<int:job_id>/", job_progress, name="job"),
     path("records/<int:record_id>/", views.record, name="record"),
     path("records/<int:record_id>/notes/", views.notes, name="notes"),
     path("records/<int:record_id>/aside/", views.aside, name="step-aside"),

@@ -1,4 +1,4 @@
-from screening.models import fulltext, maps, moving, outside, workspace
+from screening.models import fulltext, moving, outside, workspace
 from screening.models.notes import Label, Note
 from screening.models.queue import Duty, Pilot, Ranking, Recusal, Serving, Stop
 from screening.models.votes import Origin, Outcome, Reason, Resolution, Reveal, Stage, Stance, Status, Value, Vote
@@ -23,7 +23,6 @@ __all__ = [
     "Value",
     "Vote",
     "fulltext",
-    "maps",
     "moving",
     "outside",
     "workspace",

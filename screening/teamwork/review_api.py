@@ -37,7 +37,7 @@ class NewReview(CriteriaShape):
     votes_per_record = _votes(default=1, help_text="At both stages.")
 
 
-class StageCounts(serializers.Serializer):
+class ProgressShape(serializers.Serializer):
     total = serializers.IntegerField()
     screened = serializers.IntegerField()
     included = serializers.IntegerField()
@@ -52,8 +52,8 @@ class ReviewShape(serializers.Serializer):
     votes_per_record = serializers.IntegerField(source="member.review.abstract_votes")
     archived_at = serializers.DateTimeField(source="member.review.archived_at", allow_null=True)
     role = serializers.CharField(source="member.role")
-    abstracts = StageCounts()
-    full_texts = StageCounts()
+    abstracts = ProgressShape()
+    full_texts = ProgressShape()
 
 
 @endpoint(None, query=PageQuery, reply=page_of(ReviewShape))

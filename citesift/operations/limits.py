@@ -1,0 +1,68 @@
+"""Limits on requests, so that one user cannot stall the rest.
+
+What is rationed is the time that the server spends on a person, not their number of requests: a script that sends
+one request after another can never reach the limit, and one that keeps every thread busy soon does.
+"""
+
+import hashlib
+import math
+import threading
+import time
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+
+from citesift.operations.metrics import REQUEST_SECONDS
+
+SECONDS_PER_SECOND = 3
+BURST_SECONDS = 600
+# A body that is no upload is read into memory. The largest real one is a selection of 500,000 record ids.
+LARGEST_PLAIN_BODY = 16 * 2**20
+
+
+class RequestLimits:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponseBase]) -> None:
+        self.get_response = get_response
+        self.lock = threading.Lock()
+        self.paid_up_at: dict[bytes, float] = {}
+        """For each caller, when the time that they have used will have been earned."""
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        caller, started = _caller(request), time.monotonic()
+        wait = self.paid_up_at.get(caller, started) - started - BURST_SECONDS / SECONDS_PER_SECOND
+        if wait > 0:
+            response: HttpResponseBase = _refuse(request, 429, f"Too many requests. Try again in {math.ceil(wait)} s.")
+            response["Retry-After"] = math.ceil(wait)
+        elif _is_too_large(request):
+            response = _refuse(request, 413, f"A request without a file holds at most {LARGEST_PLAIN_BODY >> 20} MB.")
+        else:
+            response = self.get_response(request)
+        now = time.monotonic()
+        REQUEST_SECONDS.labels(response.status_code).observe(now - started)
+        if caller:
+            self._charge(caller, now - started, now)
+        return response
+
+    def _charge(self, caller: bytes, seconds: float, now: float) -> None:
+        with self.lock:
+            if len(self.paid_up_at) > 10_000:
+                self.paid_up_at = {key: at for key, at in self.paid_up_at.items() if at > now}
+            self.paid_up_at[caller] = max(self.paid_up_at.get(caller, 0), now - seconds) + seconds / SECONDS_PER_SECOND
+
+
+def _caller(request: HttpRequest) -> bytes:
+    """A token or a session, known without asking the database. Signing in has limits of its own."""
+    credential = request.headers.get("Authorization") or request.COOKIES.get(settings.SESSION_COOKIE_NAME)
+    return hashlib.sha256(credential.encode(errors="replace")).digest() if credential else b""
+
+
+def _is_too_large(request: HttpRequest) -> bool:
+    length = request.headers.get("Content-Length", "")
+    return length.isdecimal() and int(length) > LARGEST_PLAIN_BODY and request.content_type != "multipart/form-data"
+
+
+def _refuse(request: HttpRequest, status: int, message: str) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": message}, status=status)
+    return HttpResponse(message, content_type="text/plain; charset=utf-8", status=status)

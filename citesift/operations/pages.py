@@ -1,0 +1,71 @@
+from django.contrib import messages
+from django.contrib.auth import logout
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from citesift.operations.health import healthz, readyz
+from citesift.operations.metrics import metrics
+from citesift.operations.personal_data import delete_account, personal_data
+from reviews.jobs.pages import job_progress
+from reviews.jobs.pulse import silent_lanes
+from reviews.jobs.queueing import run_again
+from reviews.models import Can, Job, Member
+from reviews.web.access import user_of
+from reviews.web.pages import review_page, signed_in_page
+
+
+@signed_in_page
+def all_jobs(request: HttpRequest) -> HttpResponse:
+    if not user_of(request).is_admin:
+        raise PermissionDenied("Only an administrator sees every job.")
+    return _jobs(request, Job.objects.all(), "base.html")
+
+
+@review_page(get=Can.MANAGE, post=Can.MANAGE)
+def review_jobs(request: HttpRequest, member: Member) -> HttpResponse:
+    # Whether a model is being trained for a colleague can depend on their hidden votes.
+    jobs = member.review.jobs.exclude(kind__in=["rank", "forest"], error="")
+    return _jobs(request, jobs, "review.html")
+
+
+def _jobs(request: HttpRequest, jobs: QuerySet[Job], frame: str) -> HttpResponse:
+    if request.method == "POST":
+        wanted = request.POST.get("job", "")
+        run_again(get_object_or_404(jobs, pk=int(wanted) if wanted.isdecimal() else 0))
+        messages.success(request, "The job will run again.")
+        return redirect(request.path)
+    unfinished = jobs.exclude(status=Job.Status.DONE).order_by("status", "-id")
+    page = Paginator(unfinished, 100).get_page(request.GET.get("page"))
+    return render(request, "operations/jobs.html", {"frame": frame, "page": page, "silent": silent_lanes()})
+
+
+@signed_in_page
+def my_data(request: HttpRequest) -> HttpResponse:
+    headers = {"Content-Disposition": 'attachment; filename="my-citesift-data.json"'}
+    return JsonResponse(personal_data(user_of(request)), headers=headers, json_dumps_params={"indent": 1})
+
+
+@signed_in_page
+@require_POST
+def delete_me(request: HttpRequest) -> HttpResponse:
+    delete_account(user_of(request), request.POST.get("email", ""))
+    logout(request)
+    messages.success(request, "Your account is deleted.")
+    return redirect("account_login")
+
+
+pages = [path("jobs/", review_jobs, name="review-jobs"), path("jobs/<int:job_id>/", job_progress, name="job")]
+
+site_pages = [
+    path("healthz", healthz),
+    path("readyz", readyz),
+    path("metrics", metrics),
+    path("jobs/", all_jobs, name="jobs"),
+    path("account/data.json", my_data, name="my-data"),
+    path("account/delete/", delete_me, name="delete-me"),
+]

@@ -1,0 +1,74 @@
+"""Everything that Citesift holds on one person, and removing their account."""
+
+import re
+from typing import Any
+
+from django.db import transaction
+
+from reviews.errors import Refusal
+from reviews.models import Invitation, Member, Role, User
+from reviews.team.deletion import delete_review
+from screening.models import Label, Note
+from screening.teamwork.membership import remove_member
+
+_EVENTS_THAT_NAME_OTHERS = ["invited", "invitation-revoked", "member-added", "member-left", "role", "shares"]
+
+
+def personal_data(user: User) -> dict[str, Any]:
+    members = user.memberships.select_related("review").order_by("id")
+    return {
+        "email": user.email,
+        "name": user.name,
+        "created_at": user.created_at,
+        "last_login": user.last_login,
+        "tokens": list(user.tokens.order_by("id").values("name", "created_at")),
+        "reviews": [_contribution(member) for member in members],
+    }
+
+
+def _contribution(member: Member) -> dict[str, Any]:
+    votes = member.votes.order_by("id").values("record", "stage", "value", "reason__text", "origin", "created_at")
+    return {
+        "title": member.review.title,
+        "role": member.role,
+        "joined_at": member.joined_at,
+        "left_at": member.left_at,
+        "votes": list(votes),
+        "notes": list(
+            Note.objects.filter(member=member).order_by("id").values("record", "text", "shared", "created_at")
+        ),
+        "labels": list(Label.objects.filter(member=member).order_by("id").values("record", "name")),
+    }
+
+
+@transaction.atomic
+def delete_account(user: User, typed_email: str) -> None:
+    """Votes stay, since colleagues' reviews rest on them, but under no name. Reviews that nobody else is in go."""
+    if typed_email.strip().lower() != user.email:
+        raise Refusal("That is not your email address, so nothing was deleted.")
+    for member in user.memberships.select_related("review").order_by("review"):
+        if not member.left_at:
+            _leave(member)
+        _forget_name(member, user.email)
+    Note.objects.filter(member__user=user, shared=False).delete()
+    Invitation.objects.filter(email=user.email).delete()
+    user.delete()
+
+
+def _leave(member: Member) -> None:
+    others = member.review.members.active().exclude(pk=member.pk)
+    if not others.exists():
+        delete_review(member, member.review.title)
+    elif member.role == Role.OWNER and not others.filter(role=Role.OWNER).exists():
+        raise Refusal(f"You are the only owner of “{member.review}”. Hand it over or delete it first.")
+    else:
+        remove_member(member, member)
+
+
+def _forget_name(member: Member, email: str) -> None:
+    pseudonym = f"Former reviewer {member.pk}"
+    named = re.compile(rf"(?<= )({re.escape(email)}|{re.escape(member.name)})(?= |$)")
+    for event in member.review.events.filter(kind__in=_EVENTS_THAT_NAME_OTHERS):
+        event.text = named.sub(pseudonym, event.text)
+        event.save(update_fields=["text"])
+    Member.objects.filter(pk=member.pk).update(name=pseudonym)

@@ -1,0 +1,121 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.desk import current, screen, wait_until_saved
+from tests.browsing import PHONE, serious_faults
+from tests.cast import invented_file
+from tests.servers import PASSWORD
+
+VALUES = {"i": "include", "m": "maybe", "e": "exclude"}
+
+
+@pytest.fixture
+def desk(embedded, new_page, tmp_path):
+    class Desk:
+        alice = embedded.person("Alice")
+        review = alice.start_review()
+        address = f"{embedded.url}/reviews/{review}/screen/"
+        page = alice.sign_in(new_page(has_touch=True))
+
+        def stored(self):
+            votes = self.alice.api.get(f"reviews/{self.review}/votes/").json()["results"]
+            return {vote["record"]: vote["value"] for vote in votes}
+
+        def events(self):
+            return self.alice.api.get(f"reviews/{self.review}/history/?kind=votes").json()["count"]
+
+    desk = Desk()
+    desk.alice.upload(desk.review, invented_file(tmp_path, 80))
+    desk.page.goto(desk.address)
+    current(desk.page)
+    return desk
+
+
+def values(pressed):
+    return {record: VALUES[key] for record, key in pressed.items()}
+
+
+def test_rapid_keys_undo_and_skip_neither_lose_nor_double_a_vote(desk):
+    page = desk.page
+    page.keyboard.type("iemiemiemiem")
+    skipped = current(page)[0]
+    page.keyboard.press("s")
+    undone, (following, _) = screen(page, 1, lambda title: "i"), current(page)
+    page.keyboard.press("u")
+    assert [current(page)[0]] == list(undone)
+    page.keyboard.press("2")
+    assert current(page)[0] == following
+    for _ in range(3):
+        page.keyboard.down("m")  # Held down, a key votes once.
+    wait_until_saved(page)
+    stored = desk.stored()
+    assert list(stored.values())[::-1] == ["include", "exclude", "maybe"] * 4 + ["exclude", "maybe"]
+    assert skipped not in stored
+    assert desk.events() == 16
+
+    page.goto(desk.address.replace("screen", "votes"))
+    page.get_by_role("button", name="Include").first.click()
+    wait_until_saved(page)
+    assert desk.stored()[following] == "include"
+
+
+def test_votes_made_offline_or_whose_answer_was_lost_are_shown_as_unsaved_and_sent_again(desk):
+    page = desk.page
+    page.route("**/sync/", lambda route: (route.fetch(), route.abort()))
+    pressed = screen(page, 2)
+    expect(page.locator("#save-state")).to_have_text("2 votes unsaved: offline")
+    page.context.set_offline(True)
+    page.unroute_all(behavior="ignoreErrors")
+    pressed |= screen(page, 3)
+    expect(page.locator("#save-state")).to_have_text("5 votes unsaved: offline")
+    page.context.set_offline(False)
+    expect(page.locator("#save-state")).to_have_text("All saved")
+    assert (desk.stored(), desk.events()) == (values(pressed), 5)
+
+
+def test_votes_survive_an_ended_session_and_a_closed_tab(desk):
+    context = desk.page.context
+    context.clear_cookies(name="citesift_session")
+    pressed = screen(desk.page, 3)
+    expect(desk.page.locator("#save-state")).to_contain_text("3 votes unsaved: signed out")
+    desk.page.close()
+    assert not desk.stored()
+    page = context.new_page()
+    page.goto(desk.address.replace("screen", "team"))
+    page.get_by_label("Email").fill(desk.alice.email)
+    page.get_by_label("Password").fill(PASSWORD)
+    page.keyboard.press("Enter")
+    expect(page.locator("#save-state")).to_have_text("All saved")
+    assert desk.stored() == values(pressed)
+
+
+def test_two_tabs_lose_no_vote(desk):
+    second = desk.page.context.new_page()
+    second.goto(desk.address)
+    pressed, count = {}, 0
+    for page in [desk.page, second] * 3:
+        for record, key in screen(page, 2).items():
+            pressed[record], count = key, count + 1
+    wait_until_saved(desk.page)
+    wait_until_saved(second)
+    assert (desk.stored(), desk.events()) == (values(pressed), count)
+
+
+def test_on_a_phone_the_buttons_stay_put_and_labels_and_notes_take_no_votes(desk):
+    page = desk.page
+    page.set_viewport_size(PHONE)
+    page.emulate_media(color_scheme="dark")
+    include = page.get_by_role("button", name="Include")
+    place, (record, _) = include.bounding_box(), current(page)
+    page.keyboard.press("l")
+    page.get_by_role("combobox", name="Label").press_sequentially("imes\n")
+    expect(page.locator("#card .tag")).to_contain_text("imes")
+    page.keyboard.press("n")
+    page.get_by_role("textbox", name="Note").fill("<b>Seems</b> relevant")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".note")).to_contain_text("<b>Seems</b> relevant")
+    assert not serious_faults(page)
+    include.tap()
+    wait_until_saved(page)
+    assert include.bounding_box() == place
+    assert desk.stored() == {record: "include"}

@@ -1,0 +1,84 @@
+"""Two reviews that differ only in the values of Bob's hidden votes look the same to everybody else, at every address."""
+
+import io
+import re
+from difflib import unified_diff
+
+import pytest
+import time_machine
+from django.db import transaction
+from python_calamine import CalamineWorkbook
+
+from tests.walk.addresses import listed
+from tests.walk.world import World
+
+# Asked besides the bare address, wherever a route ends so.
+QUERIES = {
+    "records/": [
+        "stage=fulltext",
+        "sort=relevance&limit=200",
+        "q=trial",
+        "label=looks+like+include",
+        *(
+            f"{facet}={value}"
+            for facet in ("outcome", "vote", "suggestion")
+            for value in ("include", "maybe", "exclude")
+        ),
+    ],
+    "queue/": ["limit=200", "stage=fulltext"],
+    "history/": ["kind=votes&limit=500", "kind=resolutions"],
+    "conflicts/": ["resolved=true", "stage=fulltext"],
+    "notes/": ["write=label"],
+    "agreement/": ["stage=fulltext"],
+    "map/": ["stage=fulltext"],
+    "export/": ["format=csv", "format=ris&outcome=all"],
+}
+# Chance that has nothing to do with votes.
+NOISE = re.compile(
+    rb'(csrfmiddlewaretoken" value|data-csrf|data-voter)="[^"]+"|(selection=|"(?:key|selection)": ?")[\w-]+'
+)
+
+
+def comparable(response, world):
+    content = response.whole
+    if content.startswith(b"PK"):
+        content = repr(CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0).to_python()).encode()
+    told = b"\n".join([response.get("Location", "").encode(), response.get("HX-Trigger", "").encode(), content])
+    return response.status_code, NOISE.sub(b"", told).replace(world.selection.key.encode(), b"").decode("latin-1")
+
+
+def all_that_is_seen(name, settings, folder, secret, *, blind=True, only=""):
+    settings.DATA_DIR = folder / secret
+    seen = {}
+    with time_machine.travel("2030-01-01 12:00+00:00", tick=False), transaction.atomic():
+        world = World(secret, blind=blind)
+        client = world.team.client(name)
+        for address in sorted(listed(), key=lambda address: address.method != "GET"):
+            if address.right == "public" or not address.route.endswith(only):
+                continue
+            extra = [
+                queries for end, queries in QUERIES.items() if address.route.endswith(end) and address.method == "GET"
+            ]
+            for record in world.records if "<record_id>" in address.route else world.records[-1:]:
+                for query in ["", *(extra[0] if extra else [])]:
+                    seen[address, record, query] = comparable(
+                        world.ask(client, address, query, record_id=record), world
+                    )
+        transaction.set_rollback(True)
+    return seen
+
+
+@pytest.mark.parametrize(("name", "other_secret"), [("alice", "exclude"), ("carol", "maybe"), ("victor", "exclude")])
+def test_hidden_votes_change_nothing_that_i_can_see(db, settings, tmp_path, name, other_secret):
+    one, other = (all_that_is_seen(name, settings, tmp_path, secret) for secret in ("include", other_secret))
+    assert sum(status == 200 for status, _ in one.values()) > 150
+    leaks = [asked for asked in one if one[asked] != other[asked]]
+    assert not leaks, "\n".join(unified_diff(*(seen[leaks[0]][1].splitlines() for seen in (one, other)), n=0))
+
+
+def test_the_walk_notices_votes_that_are_not_hidden(db, settings, tmp_path):
+    one, other = (
+        all_that_is_seen("alice", settings, tmp_path, secret, blind=False, only="export.csv")
+        for secret in ("include", "exclude")
+    )
+    assert one != other
