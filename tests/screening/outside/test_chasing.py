@@ -35,6 +35,8 @@ def test_chasing_adds_new_articles_by_links_under_other_methods(team, articles, 
 
     batch = Batch.objects.get(pk=pk)
     assert (batch.status, batch.method, batch.source) == ("done", "other", "Citation searching")
+    sources = team.api("bob").get(team.api_url("prisma/")).json()["sources"]
+    assert {"kind": "citations", "name": "Citation searching", "records": 2} in sources
     found = team.api("bob").get(team.api_url(f"chasing/{pk}/")).json()["results"]
     assert [(row["title"], row["links"]) for row in found] == [
         (articles[4].citation.title, 2),
