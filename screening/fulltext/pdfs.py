@@ -103,6 +103,7 @@ def place_pdf(member: Member, pdf: Pdf, record_id: int, remark: str = "") -> Pdf
         return same
     pdf.record_id, pdf.remark, pdf.candidates = kept, remark, []
     pdf.save()
+    review.pdfs.filter(digest=pdf.digest, record=None).delete()
     log_event(member, "pdf", f"attached the PDF {pdf.name}", record_id=kept)
     put_back(member, kept, only=SetAside.Why.NOT_RETRIEVED)
     touch(review)

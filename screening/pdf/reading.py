@@ -36,8 +36,8 @@ class Page:
     def text_layer(self) -> str:
         """SVG to lay unseen over the page's picture, so that its words can be found and copied."""
         runs = "".join(
-            f'<text x="{run.x:g}" y="{run.y - run.height / 5:.1f}" font-size="{run.height:g}" textLength="{run.width:g}"'
-            f' lengthAdjust="spacingAndGlyphs">{escape(run.text)} </text>'
+            f'<text x="{run.x:g}" y="{run.y - run.height / 5:.1f}" font-size="{run.height:g}"'
+            f' textLength="{run.width:g}" lengthAdjust="spacingAndGlyphs">{escape(run.text)} </text>'
             for run in self.runs
         )
         return f'<svg viewBox="0 0 {self.width} {self.height}" aria-hidden="true">{runs}</svg>'

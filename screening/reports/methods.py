@@ -65,7 +65,8 @@ def _pilots(review: Review) -> Iterator[str]:
             voters = people(len({member for pair in agreement.pairs for member in pair.members}))
             drawn = counted(len(pilot.record_ids), "randomly drawn record")
             part = f"{overall.records:,} of " if overall.records < len(pilot.record_ids) else ""
-            yield f"In a pilot with {voters}, votes were compared on {part}{drawn}: agreement was {_figures(agreement)}."
+            figures = _figures(agreement)
+            yield f"In a pilot with {voters}, votes were compared on {part}{drawn}: agreement was {figures}."
 
 
 def _abstracts(arm: Arm, conduct: Conduct) -> Iterator[str]:
@@ -163,7 +164,8 @@ def _model(review: Review, arm: Arm, conduct: Conduct) -> Iterator[str]:
             f"Citesift presented {conduct.ranked:,} of the screened records in the order of a machine-learning ranking"
             f"{f' ({model})' if model else ''}, which it retrains on reviewers’ decisions."
         )
-    could_suggest = review.rankings.filter(still_needed="").exists() and conduct.records_by_votes
+    # A member's own ranking learns from their hidden votes, so only the shared one may be consulted.
+    could_suggest = review.rankings.filter(member=None, still_needed="").exists() and conduct.records_by_votes
     if could_suggest and (review.show_suggestions or "suggestions" in changed):
         when = "For part of the time, the" if "suggestions" in changed else "The"
         yield f"{when} model’s suggestions could be seen by reviewers; they were advice, and never counted as votes."

@@ -118,12 +118,12 @@ def _work(member: Member, abstracts: StageOverview, full_texts: StageOverview) -
     if abstracts.for_me and (pilot := owed.count()):
         yield Step(f"The pilot needs your vote on {counted(pilot, 'record')}.", "Screen the pilot", "screen/")
     elif abstracts.for_me:
-        yield Step(f"{counted(abstracts.for_me, 'abstract')} can take your vote.", "Screen abstracts", "screen/")
+        yield Step(_waiting(abstracts.for_me, "abstract"), "Screen abstracts", "screen/")
     if conflicts:
         action = "Resolve conflicts" if member.can(Can.RESOLVE) else "See the conflicts"
         yield Step(f"Reviewers disagree on {counted(conflicts, 'record')}.", action, "conflicts/")
     if full_texts.for_me:
-        yield Step(f"{counted(full_texts.for_me, 'full text')} can take your vote.", "Read full texts", "fulltext/")
+        yield Step(_waiting(full_texts.for_me, "full text"), "Read full texts", "fulltext/")
     if member.can(Can.EDIT) and (doubtful := pairs_in(member.review, Pair.State.DOUBTFUL).count()):
         yield Step(f"{counted(doubtful, 'pair')} of records may be duplicates.", "Compare them", "duplicates/")
     waiting = abstracts.progress.waiting + full_texts.progress.waiting
@@ -134,12 +134,16 @@ def _work(member: Member, abstracts: StageOverview, full_texts: StageOverview) -
         yield Step(f"Colleagues have yet to vote on {counted(waiting, 'record')}.", "Browse the records", "records/")
 
 
+def _waiting(number: int, noun: str) -> str:
+    return f"{counted(number, f'{noun} is', f'{noun}s are')} waiting for a vote."
+
+
 def _advice(member: Member, abstracts: StageProgress) -> Iterator[Step]:
     review = member.review
     if not member.can(Can.MANAGE) or (abstracts.total and not abstracts.waiting):
         return
     if not review.current_criteria:
-        yield Step("Criteria stand beside every record, so that all judge alike.", "Write the criteria", "criteria/")
+        yield Step("Your criteria are shown beside every record.", "Write the criteria", "criteria/")
     if review.members.voters().count() < 2:
         if not abstracts.done:
             yield Step("Journals expect two reviewers who work independently.", "Invite a colleague", "team/")

@@ -2,7 +2,7 @@ from datetime import date
 
 from reviews.models import Record
 from screening.fulltext.set_aside import set_aside
-from screening.models import Stop
+from screening.models import Ranking, Stop
 from screening.teamwork.conflicts import resolve
 from screening.teamwork.pilots import start_pilot
 from screening.teamwork.procedure import set_procedure
@@ -109,6 +109,15 @@ def test_what_nobody_read_is_not_credited_to_reviewers(team):
     assert "presented 1 of the screened records in the order of a machine-learning ranking" in text
     assert "1 record was excluded in bulk" in text
     assert "We stopped by a rule. The flow diagram reports the 1 record that nobody read as not screened." in text
+
+
+def test_a_model_trained_on_someones_hidden_votes_leaves_no_trace(dual):
+    both_vote(dual, dual.add(1)[0])
+    able = {"review": dual.review, "seed": 0, "records_version": 0, "includes": 9, "excludes": 9}
+    Ranking.objects.create(member=dual.bob, **able)
+    assert "suggestions" not in methods(dual)["text"]
+    Ranking.objects.create(member=None, **able)
+    assert "suggestions could be seen" in methods(dual)["text"]
 
 
 def test_a_pilot_is_reported_only_as_far_as_it_was_done(dual):

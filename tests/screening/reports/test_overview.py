@@ -112,4 +112,4 @@ def test_agreement_ignores_records_that_are_still_blind(dual):
     found = agreement_of(dual.review, "abstract")
     assert [(pair.figures.records, pair.figures.agreed) for pair in found.pairs] == [(1, 1), (1, 0), (1, 0)]
     assert found.everyone.kappa == -0.5
-    assert "Fleiss" in dual.client("alice").get(dual.url("agreement/")).text
+    assert "Everyone" in dual.client("alice").get(dual.url("agreement/")).text

@@ -11,6 +11,7 @@ from screening.voting import Ballot, cast_votes
 from tests.screening.reports.steps import prisma
 from tests.shared import shared
 
+# Every record of this review has a PMID of its own, and none may be merged.
 DUPLICATE_PMIDS = []
 
 
@@ -42,8 +43,6 @@ def test_cohen_adhd_ends_at_its_published_numbers(dual):
     labels = dict(zip(dual.add(list(read_citations(path))), rows, strict=True))
     duplicates = Record.objects.filter(review=dual.id).exclude(merged_into=None)
     assert [record.pmid for record in duplicates] == DUPLICATE_PMIDS
-    for record in duplicates:
-        del labels[record.pk]
 
     screen(dual, "abstract", {pk: row["included_abstract"] == "1" for pk, row in labels.items()})
     sought = {pk: row["included"] == "1" for pk, row in labels.items() if row["included_abstract"] == "1"}
