@@ -1,11 +1,12 @@
 """A large import into a running server while a colleague votes: `python -m benchmarks.importing`."""
 
 import argparse
+import sqlite3
 import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -52,7 +53,7 @@ def repeating(action: Callable[[], None], pause: float) -> Iterator[None]:
 
 @contextmanager
 def measured(name: str, server: Citesift, voter: Person, review: int) -> Iterator[None]:
-    """Prints a row: times, the server's peak memory, and how long the voter's votes took meanwhile."""
+    """Prints a row: times, the server's peak memory (shared pages count once), and how long the voter's votes took meanwhile."""
     web = psutil.Process(server.web.pid)
     processes = [web, *web.children(recursive=True)]
     queue = cycle(voter.api.get(f"reviews/{review}/queue/?limit=200").json()["results"])
@@ -70,13 +71,22 @@ def measured(name: str, server: Citesift, voter: Person, review: int) -> Iterato
         return sum(sum(process.cpu_times()[:2]) for process in processes)
 
     start, used = time.monotonic(), cpu()
-    with repeating(vote, 0.2), repeating(lambda: memory.append([p.memory_info().rss / 2**20 for p in processes]), 0.05):
+    with (
+        repeating(vote, 0.2),
+        repeating(lambda: memory.append([p.memory_full_info().pss / 2**20 for p in processes]), 0.1),
+    ):
         yield
     peaks = f"{max(map(max, memory)):.0f} | {max(map(sum, memory)):.0f}"
     votes = (
         f"{statuses.count(201)} of {len(statuses)} | {np.percentile(waits, 95) * 1000:.0f} | {max(waits) * 1000:.0f}"
     )
     print(f"| {name} | {time.monotonic() - start:.0f} | {cpu() - used:.0f} | {peaks} | {votes} |", flush=True)
+
+
+def slow_jobs_due(server: Citesift) -> bool:
+    with closing(sqlite3.connect(server.data_dir / "citesift.sqlite3")) as database:
+        due = "SELECT 1 FROM reviews_job WHERE kind IN ('features', 'index') AND status IN ('queued', 'running')"
+        return database.execute(due).fetchone() is not None
 
 
 def main() -> None:
@@ -92,9 +102,13 @@ def main() -> None:
         large = write_ris(Path(folder, "large.ris"), islice(citations, arguments.records))
         print("| Step | Wall s | CPU s | Largest process, MB | All processes, MB | Votes saved | p95 ms | Worst ms |")
         print("|---|--:|--:|--:|--:|--:|--:|--:|")
+        with measured("Voting alone", server, voter, review):
+            time.sleep(10)
         with measured("Import", server, voter, review):
             batch = owner.upload(review, large, seconds=3600)
         assert batch["records"] == arguments.records, batch
+        with measured("The model and search index catch up", server, voter, review):
+            wait_for(lambda: not slow_jobs_due(server), 3600, pause=0.5)
         with measured("Export as CSV", server, voter, review):
             owner.api.get(f"reviews/{review}/export.csv").raise_for_status()
         address = f"reviews/{review}/imports/{batch['id']}/"

@@ -85,7 +85,7 @@ def _table(entries: Iterable[Entry], extra_names: Sequence[str], decision_names:
         cells |= {name: "\n".join(cells[name]) for name in ("links", "references")}
         yield [
             *cells.values(),
-            *(_tidy(decisions.get(name, "")) for name in decision_names),
+            *(_tidy(decisions[name]) if name in decisions else "" for name in decision_names),
             *("\n\n".join(citation.extra.get(name, ())) for name in extra_names),
         ]
 

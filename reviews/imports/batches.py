@@ -1,9 +1,10 @@
 """The one way that records enter a review, whatever brought them."""
 
+import json
 import random
 from collections.abc import Callable, Iterable
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
 from reviews.chunks import chunked
@@ -40,16 +41,7 @@ def _store(batch: Batch, citations: Iterable[Citation], on_progress: Callable[[i
     batch.record_count = batch.without_abstract = 0
     extra_names: dict[str, None] = {}
     for chunk in chunked(citations, CHUNK):
-        Record.objects.bulk_create(
-            Record(
-                review_id=batch.review_id,
-                batch=batch,
-                row=row,
-                draw=random.randrange(DRAW_RANGE),
-                **to_columns(citation),
-            )
-            for row, citation in enumerate(chunk, batch.record_count)
-        )
+        _insert(batch, chunk)
         batch.record_count += len(chunk)
         batch.without_abstract += sum(not citation.abstract for citation in chunk)
         batch.has_decisions |= any(citation.decisions for citation in chunk)
@@ -59,6 +51,21 @@ def _store(batch: Batch, citations: Iterable[Citation], on_progress: Callable[[i
         if on_progress:
             on_progress(batch.record_count)
     batch.extra_names = list(extra_names)
+
+
+def _insert(batch: Batch, citations: list[Citation]) -> None:
+    """Plain SQL: `bulk_create` takes six times as long, and spends that time holding SQLite's one write lock."""
+    values: list[object] = []
+    for row, citation in enumerate(citations, batch.record_count):
+        columns = to_columns(citation)
+        values += (batch.review_id, batch.pk, row, random.randrange(DRAW_RANGE))
+        values += (
+            json.dumps(value, ensure_ascii=False) if isinstance(value, dict) else value for value in columns.values()
+        )
+    names = [connection.ops.quote_name(name) for name in ("review_id", "batch_id", "row", "draw", *columns)]
+    rows = ", ".join([f"({', '.join(['%s'] * len(names))})"] * len(citations))
+    with connection.cursor() as cursor:
+        cursor.execute(f"INSERT INTO {Record._meta.db_table} ({', '.join(names)}) VALUES {rows}", values)
 
 
 @transaction.atomic

@@ -30,9 +30,15 @@ class SearchForm(forms.Form):
     )
 
 
+class SeveralFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
 class UploadForm(SearchForm):
-    file = forms.FileField(
-        label="File to import", help_text="RIS, MEDLINE, XML, BibTeX, CSV, Excel and more, or a zip."
+    file = forms.Field(
+        label="Files to import",
+        help_text="RIS, MEDLINE, XML, BibTeX, CSV, Excel and more, or zips.",
+        widget=SeveralFilesInput,
     )
     field_order = ["file"]
 
@@ -47,10 +53,17 @@ def show_upload(request: HttpRequest, upload: uploads.Upload) -> HttpResponse:
 def imports(request: HttpRequest, member: Member) -> HttpResponse:
     form = UploadForm(initial={"searched_on": timezone.localdate()})
     if request.method == "POST" and (form := UploadForm(request.POST, request.FILES)).is_valid():
-        file = form.cleaned_data.pop("file")
-        return show_upload(request, uploads.start_import(member, file.name, file.chunks(), **form.cleaned_data))
-    page = Paginator(uploads.batches_of(member.review).defer("warnings"), 50).get_page(request.GET.get("page"))
-    return render(request, "imports/list.html", {"form": form, "page": page, "databases": DATABASES})
+        files = form.cleaned_data.pop("file")
+        started = [uploads.start_import(member, file.name, file.chunks(), **form.cleaned_data) for file in files]
+        if len(started) == 1:
+            return show_upload(request, started[0])
+        for file, upload in zip(files, started, strict=True):
+            if upload.repeated:
+                messages.warning(request, f"{file.name} is the same file as {upload.batch.name}, so it was left out.")
+        return redirect("imports", member.review_id)
+    page = Paginator(uploads.batches_of(member.review).defer("search_string"), 50).get_page(request.GET.get("page"))
+    busy = any(batch.state == Batch.Status.QUEUED for batch in page)
+    return render(request, "imports/list.html", {"form": form, "page": page, "busy": busy, "databases": DATABASES})
 
 
 @review_page(get=Can.VIEW, post=Can.EDIT)

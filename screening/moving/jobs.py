@@ -1,5 +1,6 @@
 """Casting the votes of a move-in, or withdrawing them, in short transactions between which others can vote."""
 
+import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from django.db.models import Exists, OuterRef
 
 from reviews.chunks import chunked
 from reviews.formats.citation import Citation
+from reviews.linking import BREATH
 from reviews.models import Job, Review
 from reviews.records import kept_ids
 from screening.annotating import LONGEST_LABEL, LONGEST_NOTE
@@ -46,6 +48,7 @@ def move_in(job: Job) -> None:
                 break
             _move(move, {pk: citation for pk, citation in chunk if pk > move.last_record_id}, reasons)
         job.report(min(1, number * CHUNK / total) if total else 0, f"{move.votes_made:,} votes moved in")
+        time.sleep(BREATH)
     if move.taken_back_at:
         _withdraw(move)
 
@@ -179,7 +182,7 @@ def _withdraw(move: MoveIn) -> None:
     same_place = {name: OuterRef(name) for name in ("record", "member", "stage")}
     later = Vote.objects.filter(id__gt=OuterRef("id"), **same_place)
     made = review.votes.filter(origin=Origin.IMPORTED, key__startswith=move.key_prefix)
-    for ids in chunked(list(made.values_list("id", flat=True)), 2 * CHUNK):
+    for ids in chunked(list(made.values_list("id", flat=True)), CHUNK):
         with transaction.atomic():
             review.lock()
             places = Vote.objects.filter(~Exists(later), id__in=ids).values_list("member", "record", "stage")
@@ -187,6 +190,7 @@ def _withdraw(move: MoveIn) -> None:
                 review,
                 [Ballot(who, record, Value.WITHDRAWN, stage, origin=Origin.IMPORTED) for who, record, stage in places],
             )
+        time.sleep(BREATH)
     while rows := list(move.annotations.values_list("note", "label")[:500]):
         Note.objects.filter(id__in=[note for note, _ in rows if note]).delete()
         Label.objects.filter(id__in=[label for _, label in rows if label]).delete()

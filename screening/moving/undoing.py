@@ -105,8 +105,6 @@ def undo_import(member: Member, batch: Batch, votes_lost: int) -> None:
     if effect.votes_lost > votes_lost:
         raise Refusal(f"Undoing this import would now remove {effect.votes_lost:,} votes. Look again, then confirm.")
 
-    groups = {kept or pk for pk, kept in batch.records.values_list("id", "merged_into")}
-    voted = groups & set(Outcome.objects.filter(review=review).values_list("record", flat=True))
     surviving = _groups_that_survive(batch)
     group_of = {
         pk: kept or pk for pk, kept in batch.records.values_list("id", "merged_into") if (kept or pk) in surviving
@@ -117,7 +115,11 @@ def undo_import(member: Member, batch: Batch, votes_lost: int) -> None:
     own = set(_from_the_file(batch).values_list("id", flat=True))
     for ids in chunked(group_of, 300):
         _carry_over({pk: heirs.get(group_of[pk], group_of[pk]) for pk in ids}, own)
-    settle(review, [*voted, *(heirs[pk] for pk in voted if pk in heirs)])
+    # The records that leave need no settling one by one, which would keep everyone from voting for seconds.
+    Stance.objects.filter(record__batch=batch).delete()
+    Outcome.objects.filter(record__batch=batch).only("id").delete()
+    Duty.objects.filter(record__batch=batch).update(owed=False)
+    settle(review, [heirs.get(pk, pk) for pk in surviving])
     for move_in in MoveIn.objects.filter(batch=batch, taken_back_at=None) if is_log(batch) else ():
         take_back(member, move_in)
     records_changed(review)

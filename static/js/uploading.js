@@ -2,6 +2,6 @@
 
 const form = document.getElementById("upload");
 form?.addEventListener("submit", () => {
-  form.querySelector("[role=status]").textContent = "Sending the file…";
+  form.querySelector("[role=status]").textContent = "Sending…";
 });
 addEventListener("pageshow", () => form?.querySelector("[role=status]").replaceChildren());

@@ -98,3 +98,13 @@ def test_viewers_and_outsiders_cannot_upload(team):
     for name, status in [("victor", 403), ("oscar", 404)]:
         reply = team.api(name).post(team.api_url("imports/"), {"file": file_of(SAMPLES["ris"])}, format="multipart")
         assert reply.status_code == status
+
+
+def test_several_files_at_once_become_an_import_each(team):
+    files = [file_of(SAMPLES[kind], name) for kind, name in [("medline", "a"), ("wos-plain", "b"), ("medline", "c")]]
+    page = team.client("alice").post(team.url("imports/"), {"file": files, "method": "database"}, follow=True).text
+    run_jobs("import")
+
+    assert "c is the same file as a" in page and "every 1s" in page
+    assert list(team.review.batches.order_by("id").values_list("source", flat=True)) == ["PubMed", "Web of Science"]
+    assert "every 1s" not in team.client("alice").get(team.url("imports/")).text

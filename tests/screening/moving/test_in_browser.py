@@ -9,7 +9,7 @@ def test_a_team_moves_in_from_a_file_with_unknown_columns_and_exports(embedded, 
     (tmp_path / "rayyan.csv").write_text(RAYYAN.replace("title", "Heading", 1))
 
     page.goto(review + "imports/")
-    page.get_by_label("File to import").set_input_files(tmp_path / "rayyan.csv")
+    page.get_by_label("Files to import").set_input_files(tmp_path / "rayyan.csv")
     page.get_by_role("button", name="Import", exact=True).click()
     page.get_by_role("link", name="Choose the columns").click()
     page.get_by_label("Heading").select_option("title")
