@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from django.utils.text import Truncator
 from rapidfuzz.distance import Indel
 
 from reviews.duplicates.keys import plain_words
@@ -28,6 +29,7 @@ FIELDS = {
     "publication_types": "Type",
     "abstract": "Abstract",
 }
+LONGEST_SHOWN = 12_000
 _WORDS = re.compile(r"([^\W_]+)")
 
 
@@ -73,11 +75,11 @@ def mark_differences(one: str, other: str) -> tuple[Marked, Marked]:
     changed: tuple[set[int], set[int]] = (set(), set())
     if one and other:
         words, other_words = (["".join(plain_words(word)) for word in side[1::2]] for side in pieces)
-        for tag, position, other_position in Indel.editops(words, other_words).as_list():
-            if tag == "delete":
-                changed[0].add(2 * position + 1)
+        for edit in Indel.editops(words, other_words):
+            if edit.tag == "delete":
+                changed[0].add(2 * edit.src_pos + 1)
             else:
-                changed[1].add(2 * other_position + 1)
+                changed[1].add(2 * edit.dest_pos + 1)
     return _runs(pieces[0], changed[0]), _runs(pieces[1], changed[1])
 
 
@@ -94,4 +96,4 @@ def _runs(pieces: list[str], changed: set[int]) -> Marked:
 
 def _text(citation: Citation, name: str) -> str:
     value = getattr(citation, name)
-    return "; ".join(value) if isinstance(value, list) else str(value or "")
+    return Truncator("; ".join(value) if isinstance(value, list) else str(value or "")).chars(LONGEST_SHOWN)

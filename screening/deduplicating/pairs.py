@@ -1,5 +1,6 @@
 """Reading and deciding pairs of records."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
@@ -32,11 +33,11 @@ def pairs_in(review: Review, state: str, record_id: int | None = None) -> QueryS
         kept = kept_ids(review, [record_id]).get(record_id, 0)
         pairs = pairs.filter(Q(one=kept) | Q(other=kept))
     if state != State.MERGED:
-        pairs = pairs.exclude(one=F("other"))
+        pairs = pairs.filter(~Q(one=F("other")))
     return pairs.order_by("id") if state == State.DOUBTFUL else pairs.order_by("-changed_at", "-id")
 
 
-def copies_of(kept: Record) -> list[dict[str, Any]]:
+def copies_of(kept: Record) -> list[Mapping[str, Any]]:
     """Where a kept record and each of its duplicates came from, earliest first."""
     copies = Record.objects.published().filter(Q(pk=kept.pk) | Q(merged_into=kept)).order_by("id")
     return list(

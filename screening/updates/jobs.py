@@ -1,5 +1,7 @@
 from collections import defaultdict
 
+from django.db.models import F
+
 from reviews.chunks import chunked
 from reviews.errors import Refusal
 from reviews.imports.batches import fill_batch
@@ -50,7 +52,7 @@ def _copy_votes(here: Member, there: Member, copy_of: dict[int, int], kept_of: d
 
 def _copy_labels(here: Member, there: Member, copy_of: dict[int, int]) -> None:
     labelled = defaultdict(set)
-    for record, name in visible_labels(here).values_list("kept_id", "name"):
+    for record, name in visible_labels(here).values_list(F("kept_id"), "name"):
         if record in copy_of:
             labelled[name].add(copy_of[record])
     for name, records in labelled.items():

@@ -85,7 +85,6 @@ class ReviewMap {
 
   highlight(island) {
     for (const other of this.islands) other.row.ariaCurrent = other === island ? "true" : null;
-    document.getElementById("clusters").scrollTop = island.row.offsetTop;
   }
 
   /** From afar a click opens the cluster; once its dots can be told apart, the record. */
@@ -94,6 +93,7 @@ class ReviewMap {
     const [x, y] = [(left - originX) / this.scale, (top - originY) / this.scale];
     const island = this.islands.find((other) => Math.hypot(other.x - x, other.y - y) <= other.radius + 0.005);
     if (!island) return;
+    document.getElementById("clusters").scrollTop = island.row.offsetTop;
     if (this.view.zoom === 1 && this.dotRadius < 2.5 && island.radius < 0.2) return this.visit(island);
     this.highlight(island);
     let nearest = (16 * GRID) / this.scale;
@@ -134,8 +134,8 @@ class ReviewMap {
     pen.fillStyle = getComputedStyle(document.body).backgroundColor;
     for (const { x, y, radius } of this.islands) disc(pen, originX + x * scale, originY + y * scale, radius * scale + 4);
     this.drawPoints(pen, ["exclude", "none"], 0.55);
-    this.drawNames(pen);
     this.drawPoints(pen, ["maybe", "conflict", "include"], 1);
+    this.drawNames(pen);
     this.drawChoice(pen);
   }
 
