@@ -5,11 +5,13 @@ A set of records is a Python integer with a bit for each id, so that the lines o
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import reduce
-from operator import and_, or_
+from itertools import chain
+from operator import and_
 
 import numpy as np
 from tantivy import FieldType, Query
 
+from reviews.chunks import chunked
 from reviews.search.index import Ids, Reader
 from reviews.search.languages import language_names
 from reviews.search.limits import date_limit, limit_node
@@ -22,6 +24,9 @@ from reviews.search.shapes import Cluster, Shape, merged
 from reviews.search.tree import EVERYTHING, NOTHING, And, Dates, Heading, In, Line, Near, Node, Not, Or, Term, walk
 
 Fields = tuple[str, ...]
+
+AT_ONCE = 200
+"""Queries in one request to tantivy. Each wildcard holds an automaton of up to a megabyte."""
 
 _WORD_FIELDS = (*PROSE_FIELDS, *LIST_FIELDS)
 # Whether each field of whole headings explodes them, and whether it asks for a major topic.
@@ -82,12 +87,15 @@ class _Alternatives:
 
 
 class Evaluator:
-    def __init__(self, reader: Reader, mesh: Mesh, warn: Callable[[str], None], full_text: bool = False) -> None:
+    def __init__(
+        self, reader: Reader, mesh: Mesh, warn: Callable[[str], None], seconds: float, full_text: bool = False
+    ) -> None:
+        """A query that takes more than `seconds` of work is refused."""
         self.lines: dict[str, int] = {}
         """The results that a `Line` can refer to."""
         self.fields_used: set[str] = set()
         self._reader, self._mesh, self._warn, self._full_text = reader, mesh, warn, full_text
-        self._finder = Finder(reader)
+        self._finder = Finder(reader, seconds)
         self._known: dict[tuple[Node, Fields, bool], int] = {}
         self._negated = False
 
@@ -112,13 +120,16 @@ class Evaluator:
                 return self.evaluate(And((node,)), fields)
         found = _Alternatives()
         self._gather(node, fields, found)
+        alone: list[tuple[str, str]] = []
         for field, shapes in found.shapes.items():
-            alone = [shape[0] for shape in shapes if isinstance(shape, tuple) and len(shape) == 1]
-            if alone:
-                found.queries.append(word_query(field, reduce(or_, alone)))
+            words = {word for shape in shapes if isinstance(shape, tuple) and len(shape) == 1 for word in shape[0]}
+            alone += [(field, word) for word in words]
             if longer := merged(shape for shape in shapes if not isinstance(shape, tuple) or len(shape) > 1):
                 found.bits |= to_bits(self._finder.find(field, longer))
-        return found.bits | (to_bits(self._reader.matches(either(found.queries))) if found.queries else 0)
+        for queries in chunked(chain(found.queries, (word_query(field, [word]) for field, word in alone)), AT_ONCE):
+            self._finder.check_time()
+            found.bits |= to_bits(self._reader.matches(either(queries)))
+        return found.bits
 
     def _gather(self, node: Node, fields: Fields, found: _Alternatives) -> None:
         match node:

@@ -13,6 +13,8 @@ from reviews.search.parsing import Builder, column, lex, parse, tidy
 from reviews.search.tree import ALL_FIELDS, EVERYTHING, TITLE_ABSTRACT, And, In, Node, Not, Or, QueryError, Term
 
 MOST_CHARACTERS = 5_000
+MOST_SECONDS = 3
+"""For each index searched, which holds some ten thousand records and usually takes milliseconds."""
 
 FIELDS: dict[str, tuple[str, ...]] = {
     "title": ("title",), "abstract": ("abstract",), "text": TITLE_ABSTRACT, "author": ("author",),
@@ -93,4 +95,4 @@ def parse_search(text: str, warn: Callable[[str], None]) -> Node:
 
 
 def search(tree: Node, reader: Reader, warn: Callable[[str], None]) -> Ids:
-    return to_ids(Evaluator(reader, Mesh(), warn).evaluate(tree))
+    return to_ids(Evaluator(reader, Mesh(), warn, MOST_SECONDS).evaluate(tree))

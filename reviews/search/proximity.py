@@ -5,6 +5,7 @@ else (a phrase near a word, a proximity inside another) is either spelt out as e
 against the stored text of the records that have all its words, whichever is less work.
 """
 
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from math import prod
@@ -15,13 +16,11 @@ from tantivy import Occur, Query
 from reviews.search.index import Ids, Reader
 from reviews.search.patterns import expression, has_wildcard, may_overlap, portions
 from reviews.search.schema import LIST_FIELDS, SCHEMA, VALUE_GAP, field_values, stored_citation, words
-from reviews.search.shapes import Cluster, Layout, Shape, layout_count, layouts, spans, widest_gap
+from reviews.search.shapes import TOO_BROAD, Cluster, Layout, Shape, layout_count, layouts, spans, widest_gap
 from reviews.search.tree import QueryError
 
 MOST_QUERIES = 200
 """For one shape. Past this it is always checked against the text."""
-MOST_READINGS = 500_000
-"""Texts checked for one search or strategy, which take about a minute."""
 
 
 def either(queries: Sequence[Query]) -> Query:
@@ -94,16 +93,22 @@ def _taken_apart(shape: Shape) -> Iterable[Shape]:
 
 
 class Finder:
-    def __init__(self, reader: Reader) -> None:
+    def __init__(self, reader: Reader, seconds: float) -> None:
         self._reader = reader
-        self._readings = 0
+        self._deadline = time.thread_time() + seconds
         # How many stored texts can be checked in the time of one phrase query, as measured.
         self._texts_per_query = 3 + len(reader) // 15_000
+
+    def check_time(self) -> None:
+        """The time is this thread's own, so a busy server refuses no more than an idle one."""
+        if time.thread_time() > self._deadline:
+            raise QueryError(TOO_BROAD)
 
     def find(self, field: str, shapes: Sequence[Shape]) -> Ids:
         """The records in whose field any of the shapes lies."""
         found, doubtful = [np.empty(0, dtype=np.int64)], [np.empty(0, dtype=np.int64)]
         for shape in (piece for whole in shapes for piece in _taken_apart(whole)):
+            self.check_time()
             work = _query_count(shape)
             indexable = work <= MOST_QUERIES and (field not in LIST_FIELDS or widest_gap(shape) < VALUE_GAP)
             candidates = None if indexable and work <= 4 else self._reader.matches(_has_words(field, shape))
@@ -123,11 +128,9 @@ class Finder:
         return self._reader.matches(either([query for each in arranged for query in _layout_queries(field, *each)]))
 
     def _by_text(self, field: str, shapes: Sequence[Shape], candidates: Ids) -> Ids:
-        self._readings += len(candidates)
-        if self._readings > MOST_READINGS:
-            raise QueryError("This proximity is too broad to check. Use longer stems, or fewer common words.")
         found = []
         for key, document in self._reader.documents(candidates.tolist()):
+            self.check_time()
             texts = document["body"] if field == "body" else field_values(stored_citation(document), field)
             if any(spans(shapes, words(text)) for text in texts):
                 found.append(key)

@@ -8,6 +8,10 @@ from itertools import compress, count, permutations, product
 from math import comb, factorial, prod
 
 from reviews.search.patterns import verdicts
+from reviews.search.tree import QueryError
+
+TOO_BROAD = "This is too broad to search. Use longer stems, shorter distances or fewer common words."
+MOST_PAIRINGS = 5_000_000
 
 Slot = frozenset[str]
 """The patterns of which one must match the word at a position."""
@@ -67,6 +71,8 @@ def _cluster_spans(cluster: Cluster, text: Sequence[str]) -> set[tuple[int, int]
     # Each state is a run of parts read from left to right: its start, its end, the gap left, and the parts still due.
     states = {(*span, cluster.gap, every - {n}) for n in ([0] if cluster.ordered else every) for span in places[n]}
     for _ in places[1:]:
+        if len(states) * max(map(len, places)) > MOST_PAIRINGS:
+            raise QueryError(TOO_BROAD)
         states = {
             (start, stop, room - (at - end), due - {n})
             for start, end, room, due in states

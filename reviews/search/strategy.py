@@ -19,6 +19,8 @@ from reviews.search.tree import Heading, Line, Node, QueryError, Term, walk
 
 SYNTAXES = {"ovid": parse_ovid, "pubmed": parse_pubmed}
 MOST_TERMS = 10_000
+MOST_SECONDS = 30
+"""And one more for every ten thousand records, which is over fifty times what real strategies take."""
 
 _NEEDS = {"mesh": "MeSH headings", "type": "a publication type", "language": "a language", "published": "a date"}
 
@@ -79,7 +81,7 @@ class Strategy:
         ]
 
     def evaluate(self, reader: Reader, full_text: bool) -> Evaluator:
-        evaluator = Evaluator(reader, self.mesh, self._warn, full_text)
+        evaluator = Evaluator(reader, self.mesh, self._warn, MOST_SECONDS + len(reader) / 10_000, full_text)
         for statement in self.statements:
             with self._on(statement):
                 evaluator.lines[statement.label] = evaluator.evaluate(self.trees[statement.label])

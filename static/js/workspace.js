@@ -73,11 +73,13 @@ function go(query, options) {
 }
 
 let refreshes = 0;
+let shownRefresh = 0;
 async function refreshCounts() {
   const [number, during] = [++refreshes, loads];
   const shown = rows().map((row) => row.dataset.id);
   const html = await fetchPart(`?${viewQuery()}&shown=${shown}`).catch(() => "");
-  if (number !== refreshes || during !== loads) return;
+  if (!html || number < shownRefresh || during !== loads) return;
+  shownRefresh = number;
   const isTyping = [...byId("facets").querySelectorAll("input")].some(
     (input) => input === document.activeElement || input.value !== input.defaultValue,
   );
@@ -106,8 +108,10 @@ async function show(id, focus = false) {
   const fetched = (ahead.id === id && (await ahead.pane)) || fetchPane(id).catch((error) => toast(error.message));
   const html = await fetched;
   if (id !== current) return;
+  const wantsSimilar = byId("similar")?.open;
   byId("detail").innerHTML = html ?? "";
   htmx.process(byId("detail"));
+  if (wantsSimilar && html) byId("similar").open = true;
   const waiting = unsaved().findLast((vote) => String(vote.record) === id);
   if (waiting) showMyVote(waiting);
   const next = row?.nextElementSibling?.dataset.id;
@@ -125,10 +129,16 @@ function open(id, focus = true) {
   show(id, focus);
 }
 
-async function step(by) {
+let turning = null;
+function step(by) {
   const neighbour = rows()[rows().findIndex((row) => row.dataset.id === current) + by];
   if (neighbour) return open(neighbour.dataset.id);
-  if (unsaved().length) await new Promise((saved) => document.addEventListener("votes:saved", saved, { once: true }));
+  turning ??= turnPage(by).finally(() => (turning = null));
+}
+
+/** Votes can take rows out of the view, so where the next page starts is known only once they are saved. */
+async function turnPage(by) {
+  while (unsaved().length) await new Promise((saved) => document.addEventListener("votes:saved", saved, { once: true }));
   await refreshCounts();
   const link = byId(by > 0 ? "next-page" : "previous-page");
   if (!link) return announce(by > 0 ? "That was the last record." : "That is the first record.");

@@ -2,7 +2,7 @@
 
 import random
 import re
-from itertools import product
+from itertools import count, product
 
 import pytest
 from hypothesis import given, settings
@@ -114,6 +114,12 @@ def test_any_text_runs_or_is_refused(animals, text):
         assert run_strategy(text, animals, Mesh()).count <= len(CITATIONS)
     except QueryError as error:
         assert error.problem
+
+
+def test_a_query_that_takes_too_long_is_refused(animals, monkeypatch):
+    monkeypatch.setattr("time.thread_time", count(step=20).__next__)
+    with pytest.raises(QueryError, match=r"Line 2.*too broad"):
+        run_strategy("cat.ti.\ndog.ti.", animals, Mesh())
 
 
 def test_a_wildcard_with_more_words_than_tantivy_expands_is_still_exact():

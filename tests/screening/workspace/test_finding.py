@@ -69,7 +69,7 @@ def world(dual, monkeypatch):
             add_label(getattr(dual, name), [pk], f"by {name}")
             dual.vote(name, pk, value, reason_id=reason if value == "exclude" else None)
         if number % 7 == 0:
-            Pdf.objects.create(review_id=dual.id, record_id=pk, digest="x", size=1)
+            Pdf.objects.create(review_id=dual.id, member=bob, record_id=pk, digest="x", size=1)
         outcome = outcome_of(list(votes.values()), owed)
         seen = {name: value for name, value in votes.items() if name == "alice" or outcome != "pending"}
         words = f"{citation.title} {citation.abstract}".lower().replace(".", "").split()
