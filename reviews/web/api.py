@@ -72,6 +72,7 @@ def endpoint(
     body: Shape | None = None,
     reply: Shape | OpenApiTypes | None = None,
     status: int = 200,
+    admin_only: bool = False,
 ) -> Callable[[Handler], Handler]:
     """Make `function(call, ...)` an endpoint; its docstring goes into the schema.
 
@@ -81,6 +82,8 @@ def endpoint(
 
     def decorate(function: Handler) -> Handler:
         def handle(view: APIView, request: Request, **parts: Any) -> HttpResponseBase:
+            if admin_only and not user_of(request).is_admin:
+                raise exceptions.PermissionDenied("Only an administrator can do this.")
             member = member_for(user_of(request), parts.pop("review_id"), needed) if needed else None
             data = _validated(query, request.query_params) if query else {}
             try:

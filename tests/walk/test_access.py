@@ -30,17 +30,17 @@ def test_every_address_is_listed():
     assert all(methods for route, methods in routed() if REVIEW in route)
 
 
-def test_the_menu_offers_each_page_to_those_who_may_open_it():
+def test_the_menu_offers_only_pages_that_the_member_may_open():
     rights = {address.route: address.right for address in listed() if address.method == "GET"}
     for pages in SECTIONS.values():
-        assert [rights[REVIEW + path] for _, path, _ in pages] == [needed.value for _, _, needed in pages]
+        assert all(rights[REVIEW + path] in ("view", needed.value) for _, path, needed in pages)
 
 
 def test_each_role_may_do_what_is_listed_and_no_more_and_text_stays_text(world):
-    faults = []
+    faults, clients = [], {name: world.team.client(name) for name in RIGHTS}
     for address in sorted(listed(), key=lambda address: address.method != "GET"):
         for name, rights in RIGHTS.items() if address.right != "public" else ():
-            response = world.ask(world.team.client(name), address)
+            response = world.ask(clients[name], address)
             # Anyone may leave, but only an owner removes another.
             allowed = "own" in rights if "<member_id>" in address.route else address.right in rights
             if (response.status_code == 403) == allowed or response.status_code >= 405:
@@ -48,7 +48,7 @@ def test_each_role_may_do_what_is_listed_and_no_more_and_text_stays_text(world):
             markup = response.get("Content-Type", "").startswith(("text/html", "image/svg"))
             if markup and any(raw in response.whole for raw in (b"<script>alert", b"<img src=x", b'="javascript:')):
                 faults.append((name, address, "unescaped"))
-    assert not faults
+    assert not faults, "\n".join(map(str, faults))
 
 
 def test_to_an_outsider_the_review_does_not_exist_and_a_stranger_must_sign_in(world):

@@ -1,4 +1,4 @@
-"""Two reviews that differ only in the values of Bob's hidden votes look the same to everybody else, at every address."""
+"""Two reviews that differ only in the values of Bob's hidden votes look the same to everybody else."""
 
 import io
 import re
@@ -35,14 +35,18 @@ QUERIES = {
 }
 # Chance that has nothing to do with votes.
 NOISE = re.compile(
-    rb'(csrfmiddlewaretoken" value|data-csrf|data-voter)="[^"]+"|(selection=|"(?:key|selection)": ?")[\w-]+'
+    rb'((?:csrfmiddlewaretoken|selection)" value|data-csrf|data-voter)="[^"]+"|(selection=|"(?:key|selection)": ?")[\w-]+'
 )
 
 
 def comparable(response, world):
     content = response.whole
     if content.startswith(b"PK"):
-        content = repr(CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0).to_python()).encode()
+        content = repr(
+            CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+            .get_sheet_by_index(0)
+            .to_python()
+        ).encode()
     told = b"\n".join([response.get("Location", "").encode(), response.get("HX-Trigger", "").encode(), content])
     return response.status_code, NOISE.sub(b"", told).replace(world.selection.key.encode(), b"").decode("latin-1")
 

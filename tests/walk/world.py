@@ -1,5 +1,6 @@
 """A review with something of everything in it, and a way to ask any address about it."""
 
+import copy
 import random
 from dataclasses import replace
 
@@ -142,6 +143,7 @@ class World:
         """The response, read to its end. Whatever the request changed is taken back."""
         ids, client.raise_request_exception = self.ids | ids, False
         path = f"{address.path(ids)}?{query}"
+        cookies = copy.deepcopy(client.cookies)
         with transaction.atomic():
             if address.method == "GET":
                 response = client.get(path)
@@ -153,6 +155,7 @@ class World:
                 response = client.post(path, {k: v for k, v in self._body(ids).items() if isinstance(v, str | int)})
             response.whole = b"".join(response.streaming_content) if response.streaming else response.content
             transaction.set_rollback(True)
+        client.cookies = cookies
         return response
 
     def _body(self, ids):
