@@ -50,20 +50,21 @@ def release_batch(batch: Batch) -> dict[int, int]:
     Call it under the review's lock. For each group that lives on, returns the record that stood for it and the one that
     does now. Settle the batch's records and those.
     """
-    involved = _pairs_of(batch).filter(state=Pair.State.MERGED).annotate(kept=Coalesce("first__merged_into", "first"))
-    kept_ids = sorted(set(involved.values_list("kept", flat=True)))
+    shared = _pairs_of(batch).filter(state=Pair.State.MERGED).exclude(first__batch=batch, second__batch=batch)
+    kept_ids = sorted(set(shared.values_list(Coalesce("first__merged_into", "first"), flat=True)))
     heirs = {}
     for ids in chunked(kept_ids, GROUPS_AT_ONCE):
         heirs.update(_release_groups(batch, ids))
     _pairs_of(batch).delete()
+    batch.records.exclude(merged_into=None, merged_fields__isnull=True).update(merged_into=None, merged_fields=None)
     return heirs
 
 
 def _release_groups(batch: Batch, kept_ids: list[int]) -> dict[int, int]:
     copies = Record.objects.filter(Q(id__in=kept_ids) | Q(merged_into__in=kept_ids))
     rows = list(copies.values_list("id", Coalesce("merged_into", "id"), "batch"))
-    leaving = copies.filter(batch=batch)
-    Pair.objects.filter(Q(first__in=leaving) | Q(second__in=leaving)).delete()
+    for leaving in chunked((pk for pk, _, its_batch in rows if its_batch == batch.pk), 1000):
+        Pair.objects.filter(Q(first__in=leaving) | Q(second__in=leaving)).delete()
     old_group = {pk: kept for pk, kept, its_batch in rows if its_batch != batch.pk}
     pieces = defaultdict(list)
     for kept, *_ in regroup(kept_ids):

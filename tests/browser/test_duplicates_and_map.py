@@ -48,7 +48,7 @@ def test_deciding_duplicates_selecting_from_the_map_copying_and_updating(embedde
     page.get_by_role("button", name="Update this review").click()
     page.get_by_role("link", name="Upload search results").click()
     page.set_input_files("#upload [type=file]", saved(tmp_path / "update.ris", invented(10, start=33)))
-    page.get_by_role("button", name="Import").click()
+    page.get_by_role("button", name="Import", exact=True).click()
     wait_for(lambda: ana.api.get(f"reviews/{review}/updates/").json()["results"][1]["already_seen"] == 7, pause=0.2)
     page.goto(home + "updates/")
     expect(page.locator("main")).to_contain_text("3 of 3 still to screen")

@@ -83,6 +83,13 @@ def test_releasing_a_batch_hands_its_place_to_the_copies_that_remain(team):
     assert team.review.pairs.count() == 1
 
 
+def test_releasing_a_batch_parts_the_copies_within_it(team):
+    ids = team.add([article(abstract=""), ARTICLE])
+    assert release_batch(team.review.batches.get()) == {}
+    assert merged_into(ids) == [None, None]
+    assert Record.objects.get(pk=ids[0]).citation.abstract == ""
+
+
 def test_queries_do_not_grow_with_the_number_of_duplicates(team, django_assert_max_num_queries):
     team.add(150)
     batch = unpublished(team, invented(150))
