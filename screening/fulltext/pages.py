@@ -74,7 +74,7 @@ def _reader_context(request: HttpRequest, member: Member, record_id: int, chosen
     [found] = build_reports(member.review, [record_id])
     pdf = next((pdf for pdf in found.pdfs if str(pdf.pk) == chosen), found.pdfs[0] if found.pdfs else None)
     as_text = "text" in (request.GET.get("view"), request.POST.get("view"))
-    context = {"report": found, "pdf": pdf, "as_text": as_text, "whys": SetAside.Why.choices}
+    context: dict[str, object] = {"report": found, "pdf": pdf, "as_text": as_text, "whys": SetAside.Why.choices}
     if pdf is None:
         return context
     try:

@@ -47,7 +47,7 @@ def report_lists(review: Review) -> dict[str, list[int]]:
 def build_reports(review: Review, record_ids: Iterable[int]) -> list[Report]:
     """For a few hundred kept records, in the order given."""
     ids = list(record_ids)
-    pdfs = defaultdict(dict)
+    pdfs: defaultdict[int, dict[str, Pdf]] = defaultdict(dict)
     for pdf in pdfs_on(review, ids):
         pdfs[pdf.kept_id].setdefault(pdf.digest, pdf)
     outcomes = Outcome.objects.filter(record__in=ids).exclude(status=Status.PENDING)

@@ -37,6 +37,7 @@ class Pdf(models.Model):
     candidates = models.JSONField(default=list)
     created_at = models.DateTimeField(auto_now_add=True)
 
+    kept_id: int
     objects = OnRecords.as_manager()
 
     class Meta:

@@ -157,6 +157,8 @@ class Matcher:
             return 250, "It has the record’s title, but its first author or year could not be found."
         if has_doi:
             return 200 + likeness / 10, "It prints the record’s DOI, but is not headed by its title."
+        if headed and record.author and record.author in front.letters:
+            return 180, "It has the record’s title and first author, but many papers have such a title."
         if named or front.name == f"{record.author}{record.year}":
             return 150, "Only the file’s name points to the record."
         if likeness >= _ALIKE and record.is_telling:

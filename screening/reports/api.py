@@ -201,7 +201,7 @@ class MethodsGap(serializers.Serializer):
 
 
 class ReportedSearch(serializers.Serializer):
-    source = serializers.CharField()
+    source = serializers.CharField()  # type: ignore[assignment]
     searched_on = serializers.CharField()
     records = serializers.IntegerField()
     search_string = serializers.CharField()

@@ -38,6 +38,7 @@ def test_pdfs_are_added_in_bulk_and_read_and_decided_by_keyboard(embedded, new_p
     page.wait_for_selector(f"#card article:not([data-record='{set_aside}'])")
     page.keyboard.press("i")
     page.wait_for_selector("text=Nothing is waiting for you")
+    page.wait_for_selector("#save-state[data-unsaved='0']")
 
     counts = alice.api.get(f"{api}prisma/").json()
     assert (counts["reasons"], counts["ongoing"], counts["included"]) == ({"Wrong intervention": 1}, 1, 1)

@@ -53,6 +53,13 @@ def test_a_pdf_that_fits_two_records_is_left_to_a_person():
     assert (found.record, found.candidates) == (None, [1, 2])
 
 
+def test_a_stock_title_is_never_enough():
+    found = match(
+        "Letter to the editor\nB. Okafor", records=[Citation(title="Letter to the editor", authors=["Okafor, B."])]
+    )
+    assert (found.record, found.candidates) == (None, [1])
+
+
 def test_abstracts_that_share_a_doi_are_told_apart_by_title():
     neighbour = Citation(title=OTHER.title, doi=TRIAL.doi)
     assert match(f"{TITLE}\n10.5555/walk.1", records=(neighbour, TRIAL)).record == 2
