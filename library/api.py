@@ -3,7 +3,7 @@ from typing import Any
 from django.shortcuts import get_object_or_404
 
 from library import living, shapes
-from library.filling import require_administrator, start_fetch, start_upload, the_library
+from library.filling import start_fetch, start_upload, the_library
 from library.models import Load, SavedSearch, Schedule
 from library.searching import Kind, check_search, find_search, mark_article, run_search, start_search
 from library.sending import send_results
@@ -17,27 +17,25 @@ def get_library(call: Call) -> dict[str, Any]:
     return the_library().snapshot().summary()
 
 
-@endpoint(None, query=PageQuery, reply=page_of(shapes.LibraryLoad))
+@endpoint(None, admin_only=True, query=PageQuery, reply=page_of(shapes.LibraryLoad))
 def list_library_loads(call: Call) -> dict[str, Any]:
     """Uploads and fetches, newest first. For administrators."""
-    require_administrator(call.user)
     return paged(call, Load.objects.select_related("job").order_by("-id"))
 
 
-@endpoint(None, reply=shapes.LibraryLoad)
+@endpoint(None, admin_only=True, reply=shapes.LibraryLoad)
 def get_library_load(call: Call, load_id: int) -> Load:
     """How far an upload or fetch is, and its report. For administrators."""
-    require_administrator(call.user)
     return get_object_or_404(Load, pk=load_id)
 
 
-@endpoint(None, body=shapes.LibraryFiles, reply=shapes.LibraryLoad, status=202)
+@endpoint(None, admin_only=True, body=shapes.LibraryFiles, reply=shapes.LibraryLoad, status=202)
 def add_to_library(call: Call) -> Load:
     """Load files of articles, archives of them, or MeSH files. For administrators."""
     return start_upload(call.user, call.data["files"])
 
 
-@endpoint(None, body=shapes.LibraryFetch, reply=shapes.LibraryLoad, status=202)
+@endpoint(None, admin_only=True, body=shapes.LibraryFetch, reply=shapes.LibraryLoad, status=202)
 def fetch_into_library(call: Call) -> Load:
     """Fetch by query or by identifiers. For administrators."""
     return start_fetch(call.user, call.data["source"], call.data["query"], " ".join(call.data["identifiers"]))

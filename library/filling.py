@@ -24,7 +24,7 @@ def the_library() -> Library:
     return open_library(settings.DATA_DIR)
 
 
-def require_administrator(user: User) -> None:
+def _require_administrator(user: User) -> None:
     if not user.is_admin:
         raise PermissionDenied("Only an administrator can fill the library.")
 
@@ -35,7 +35,7 @@ def upload_folder(name: str) -> Path:
 
 def start_upload(user: User, files: Sequence[UploadedFile]) -> Load:
     """The files are loaded by name, which is the order of NLM's update files."""
-    require_administrator(user)
+    _require_administrator(user)
     if not files:
         raise Refusal("Choose one or more files.")
     name, ordered = uuid.uuid4().hex, sorted(files, key=lambda file: file.name or "")
@@ -50,7 +50,7 @@ def start_upload(user: User, files: Sequence[UploadedFile]) -> Load:
 
 
 def start_fetch(user: User, source: str, query: str, identifiers: str) -> Load:
-    require_administrator(user)
+    _require_administrator(user)
     order = Order(source, query.strip(), split_identifiers(identifiers))
     return _start(user, f"{SOURCES[source]}: {order.query or ', '.join(order.identifiers[:40])}", vars(order))
 

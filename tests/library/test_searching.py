@@ -116,7 +116,8 @@ def test_results_go_into_the_review_through_duplicate_detection_and_only_once(st
     assert (batch.status, batch.record_count, batch.search_string) == ("done", 20, STRATEGY)
     assert batch.records.exclude(merged_into=None).count() == 1
     assert (log["library_version"], [line["count"] for line in log["lines"]]) == (1, [40, 20, 20])
-    assert "library of 60 articles (version 1)" in log["summary"]
+    assert "library of 60 articles (version 1)" in stocked.client("victor").get(stocked.url("methods/")).text
+    assert api.get(stocked.api_url("prisma/")).json()["identified"] == 21
 
 
 def test_a_ranked_search_sends_its_relevant_and_best_articles_and_logs_the_feedback(stocked):
