@@ -39,6 +39,7 @@ def repeating(action: Callable[[], None], pause: float) -> Iterator[None]:
     done = threading.Event()
 
     def repeat() -> None:
+        action()
         while not done.wait(pause):
             action()
 
@@ -53,7 +54,7 @@ def repeating(action: Callable[[], None], pause: float) -> Iterator[None]:
 
 @contextmanager
 def measured(name: str, server: Citesift, voter: Person, review: int) -> Iterator[None]:
-    """Prints a row: times, the server's peak memory (shared pages count once), and how long the voter's votes took meanwhile."""
+    """Prints a row: times, the server's peak memory (shared pages count once), and how long votes took."""
     web = psutil.Process(server.web.pid)
     processes = [web, *web.children(recursive=True)]
     queue = cycle(voter.api.get(f"reviews/{review}/queue/?limit=200").json()["results"])

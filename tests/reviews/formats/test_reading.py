@@ -199,3 +199,8 @@ def test_the_database_is_guessed_only_from_a_sign_of_it(record, file_format, sou
         file_format,
         source,
     )
+
+
+def test_a_file_of_mixed_encodings_names_its_garbled_line(tmp_path):
+    _, reading = read(tmp_path, SAMPLES["ris"].encode() + SAMPLES["ris"].encode("cp1252"))
+    assert ["garbled" in warning.message for warning in reading.warnings] == [True]
