@@ -36,15 +36,18 @@ def _terms(keywords: dict[str, tuple[str, ...]], tree: Node, field: str) -> dict
 
 
 def _listing(request: HttpRequest, finding: Finding) -> dict[str, Any]:
-    """With `shown`, the rows stay those that are on the screen, and the next page follows those that still match."""
+    """With `shown`, the rows stay those that are on the screen.
+
+    Votes and new rankings change the list behind them, so the next page starts at the first record that is not shown.
+    """
     found, offset = finding.record_ids, whole_number(request.GET, "offset") or 0
-    if offset >= len(found):
+    if offset >= len(found) and "shown" not in request.GET:
         offset = max(len(found) - 1, 0) // PAGE_SIZE * PAGE_SIZE
     page = found[offset : offset + PAGE_SIZE]
     if "shown" in request.GET:
         shown = [int(pk) for pk in request.GET["shown"].split(",")[:PAGE_SIZE] if pk.isdecimal() and len(pk) < 18]
         page = finding.catalogue.record_ids[finding.catalogue.positions(list(dict.fromkeys(shown)))]
-    end = offset + int(np.isin(page, found).sum())
+    end = offset + int(np.isin(found[offset : offset + PAGE_SIZE], page).cumprod().sum())
     terms = _terms(finding.keywords, finding.tree, "title")
     return {
         "finding": finding,
