@@ -76,10 +76,11 @@ def _count_blind(review: Review, stage: Stage, reveals: list[SeenVotes]) -> int:
 
 
 def _open_spans(review: Review, stage: Stage) -> list[Span]:
-    """When earlier votes could be seen: while blinding was off, and until more votes a record were asked for."""
+    """When earlier votes could be seen: with blinding off, in an exported archive, or before more votes were needed."""
     events = list(review.events.filter(kind="voting").order_by("id"))
     needs = ["fulltext_votes"] if stage == Stage.FULLTEXT else ["abstract_votes", "second_vote_percent"]
-    spans: list[Span] = []
+    archives = review.events.filter(kind="unblinded", details__archive=True)
+    spans: list[Span] = [(now, now) for now in map(_last_vote_before, archives)]
     opened = None if (events[0].details["before"]["blind"] if events else review.blind) else 0
     for event in events:
         before, after, now = event.details["before"], event.details["after"], _last_vote_before(event)

@@ -149,6 +149,9 @@ def _unblindings(review: Review) -> Iterator[str]:
         when = day(event.created_at)
         if event.kind == "blinded":
             yield f"Blinding was turned on again on {when}."
+        elif event.details.get("archive"):
+            records = counted(event.details["records"], "record")
+            yield f"On {when}, an owner exported the whole review, and so could see the hidden votes on {records}."
         elif event.details.get("blind"):
             records = counted(event.details["records"], "record")
             yield f"On {when}, the votes needed were lowered, which revealed the votes on {records}."

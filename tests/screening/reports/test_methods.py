@@ -1,5 +1,6 @@
 from datetime import date
 
+from reviews.log import log_event
 from reviews.models import Record
 from screening.fulltext.set_aside import set_aside
 from screening.models import Ranking, Stop
@@ -87,6 +88,16 @@ def test_records_that_were_open_while_blinding_was_off_are_not_called_blind(dual
 
     text = methods(dual)["text"]
     assert "on 2 of the 4 records" in text and "Blinding was turned off on" in text
+
+
+def test_votes_that_an_owner_exported_while_hidden_are_not_called_blind(dual):
+    exported, later = dual.add(2)
+    dual.vote("bob", exported, "exclude")
+    log_event(dual.alice, "unblinded", "exported the review", records=1, archive=True)
+    dual.vote("carol", exported, "exclude")
+    both_vote(dual, later)
+    text = methods(dual)["text"]
+    assert "on 1 of the 2 records" in text and "an owner exported" in text and "turned off" not in text
 
 
 def test_imported_and_bulk_votes_are_named_and_imported_ones_not_called_blind(dual):
