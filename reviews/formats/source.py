@@ -17,7 +17,6 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"
 _ENCODINGS += ["cp1252", "cp1251", "gb18030", "cp932", "cp949"]
 # A byte-order mark turns up inside files that were joined end to end.
 _UNWANTED = re.compile("[\ud800-\udfff\x00-\x08\x0b\x0c\x0e-\x1f\ufeff\ufffe\uffff]")
-_GARBLED = re.compile("\ufffd|Ã[\xa1-\xbf]|â€.")
 _CONTROL_BYTES = bytes(code for code in range(32) if code not in b"\t\n\r")
 
 
@@ -61,16 +60,22 @@ class Source:
         unfinished, count = "", 0
         for block in self.blocks():
             *lines, unfinished = (unfinished + block).split("\n")
-            if "\ufffd" in block or "Ã" in block or "â€" in block:
+            if "\ufffd" in block or not self.encoding.lower().startswith(("utf", "ascii")):
                 for number, line in enumerate(lines, count + 1):
-                    if match := _GARBLED.search(line):
-                        self.warn(number, f"Some characters are garbled (“{match[0]}”). The file may mix encodings.")
+                    if self._is_garbled(line):
+                        self.warn(number, "Some characters are garbled. The file may be damaged or mix encodings.")
             count += len(lines)
             if len(unfinished) > MAX_RECORD_CHARACTERS:
                 raise too_long(count + 1)
             yield from lines
         if unfinished:
             yield unfinished
+
+    def _is_garbled(self, line: str) -> bool:
+        """Either bytes were lost, or the line was UTF-8 in a file that otherwise is not."""
+        if "\ufffd" in line or line.isascii() or self.encoding.lower().startswith("utf"):
+            return "\ufffd" in line
+        return "\ufffd" not in line.encode(self.encoding, "replace").decode("utf-8", "replace")
 
     def _find_encoding(self) -> str:
         return chardet.detect(self._sample(), include_encodings=_ENCODINGS)["encoding"] or "utf-8"

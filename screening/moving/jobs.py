@@ -20,7 +20,7 @@ from screening.reasons import LONGEST_REASON, reason_named
 from screening.settling import touch
 from screening.voting import Ballot, cast_votes
 
-CHUNK = 150
+CHUNK = 80
 NO_REASON = "Reason not recorded"
 
 
