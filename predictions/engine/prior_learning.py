@@ -26,8 +26,8 @@ from predictions.engine.terms import spell_terms
 from reviews.errors import Refusal
 
 FOLDS = 10
-# A term that half of the reviews use is about method or design, and not about a topic.
-_SHARE_OF_REVIEWS = 0.55
+# A term that most reviews use is about method or design, and not about a topic.
+_SHARE_OF_REVIEWS = 0.65
 _EMPHASIS = {"title": 1.5, "heading": 1.5}
 _ABSTRACT_SHARE = 0.3
 _C = 3.0
@@ -86,7 +86,7 @@ def _common(used: Sequence[set[tuple[str, str]]]) -> set[tuple[str, str]]:
 
 
 def _class_weights(review: PastReview) -> np.ndarray:
-    """Each record's weight as an exclude and as an include. The classes balance; more includes teach more."""
+    """Each record's weight as an exclude and as an include. The classes balance; more includes teach more, to a point."""
 
     def balanced(labels: np.ndarray) -> np.ndarray:
         return np.array([~labels / np.sum(~labels), labels / np.sum(labels)])
@@ -94,7 +94,7 @@ def _class_weights(review: PastReview) -> np.ndarray:
     weights = balanced(review.labels)
     if review.abstract_labels is not None:
         weights += _ABSTRACT_SHARE * (balanced(review.abstract_labels) - weights)
-    return weights * 50 * (review.labels.sum() / 50) ** 0.7
+    return weights * 50 * (min(review.labels.sum(), 80) / 50) ** 0.7
 
 
 def _fit(tables: Sequence[csr_array], class_weights: np.ndarray, emphasis: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from reviews.formats.citation import Citation
 # How far a label may be from the fit. An include says much more than one exclude among many.
 _EXCLUDE_SLACK = 50.0
 _INCLUDE_SLACK = 0.8
-_EMBEDDING_WEIGHT = 0.12
+_EMBEDDING_WEIGHT = 0.06
 _PRIOR_HALVES_AT = 20
 """Includes."""
 _USUAL_AGREEMENT = 0.8

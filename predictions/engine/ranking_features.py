@@ -12,20 +12,21 @@ from predictions.engine.store import load_folder, save_folder
 from predictions.engine.term_matrix import TermMatrix, build_term_matrix
 from predictions.engine.terms import FIRST_COLUMNS
 
-FEATURES_VERSION = 2
+FEATURES_VERSION = 3
 _THEME_WEIGHTS = {15: 0.04, 40: 0.04}
 _THEME_SAMPLE = 4000
 _YEAR_WEIGHT = 0.03
 _NO_ABSTRACT_WEIGHT = 0.1
-_PAST_REVIEWS_WEIGHT = 1.8
-_TYPICALITY_WEIGHT = 0.25
+_PAST_REVIEWS_WEIGHT = 2.15
+_TYPICALITY_WEIGHT = 0.3
+_PRIOR_TRAIT_WEIGHT = 0.01
 
 
 @dataclass(frozen=True)
 class RankingFeatures:
     terms: TermMatrix
     traits: np.ndarray
-    """Dense columns: broad themes, the period, and whether the abstract is missing."""
+    """Dense columns: broad themes, the period, whether the abstract is missing, and the prior."""
     prior: np.ndarray
     embeddings: np.ndarray | None = None
 
@@ -54,9 +55,11 @@ def build_ranking_features(corpus: Corpus, prior: Prior | None = None, fold: int
     if not len(corpus):
         return RankingFeatures(terms, np.zeros((0, 0), np.float32), np.zeros(0, np.float32))
     no_abstract = np.sqrt(_NO_ABSTRACT_WEIGHT) * lacks_abstract(corpus)[:, None]
-    traits = np.hstack([*_themes(terms), _period(corpus.years), no_abstract], dtype=np.float32)
     from_past = (prior or read_prior()).score(corpus, terms, fold)
     expected = _PAST_REVIEWS_WEIGHT * from_past + _TYPICALITY_WEIGHT * _typicality(terms)
+    # As a column too, so that votes can lean on the prior, or turn it round.
+    as_trait = np.sqrt(_PRIOR_TRAIT_WEIGHT) * expected[:, None] / max(expected.std(), 1e-3)
+    traits = np.hstack([*_themes(terms), _period(corpus.years), no_abstract, as_trait], dtype=np.float32)
     return RankingFeatures(terms, traits, expected.astype(np.float32))
 
 

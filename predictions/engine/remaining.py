@@ -8,8 +8,8 @@ import numpy as np
 from predictions.engine.stopping import Screened
 
 # Fitted by `python -m benchmarks.ranking_stops`.
-_SLOPES = np.array([0.48, 0.88, 0.54, 0.41, -0.46])
-_DISPERSION = 1.7
+_SLOPES = np.array([0.21, 0.72, 0.71, 0.23, -0.33])
+_DISPERSION = 1.41
 
 
 @dataclass(frozen=True)

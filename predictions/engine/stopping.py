@@ -8,11 +8,12 @@ from math import floor
 import numpy as np
 
 # Chosen by `python -m benchmarks.ranking_stops`, which also reports them on reviews that had no part in the choice.
-_LIFT_NEEDED = 2.0
-_POWER = 1.5
+_LIFT_NEEDED = 2.75
+_POWER = 3.0
 # Below this, one missed record is a missed target, and no curve tells of one record.
 _FEWEST_FOUND = 19
 _DECLINE_NEEDED = 3.0
+_DECLINE_DOUBTED = 2.0
 # At most as likely as not, even if relevant records were to get no rarer.
 _HIGHEST_LIMIT = 0.5
 
@@ -72,7 +73,9 @@ def calibrated_stop(screened: Screened) -> bool:
 
 
 def calibrated_limit(screened: Screened, lift_needed: float = _LIFT_NEEDED, power: float = _POWER) -> float:
-    """The published test takes the unread to be as rich as the latest records read; under a good ranking they are not."""
+    """The published test takes the unread to be as rich as the latest records. A good ranking leaves them poorer."""
+    if screened.decline < _DECLINE_DOUBTED:
+        return 0.005  # The ranking may not work at all, and then the published test misses one time in twenty.
     if screened.labels.sum() < _FEWEST_FOUND or screened.decline < _DECLINE_NEEDED:
         return 0.05
     return float(np.clip(0.05 * (screened.lift / lift_needed) ** power, 0.05, _HIGHEST_LIMIT))

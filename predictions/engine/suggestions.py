@@ -1,18 +1,57 @@
-"""Withhold the forest's "exclude" wherever accepting it could lose relevant records."""
+"""Correct the forest's threshold for the order in which its labels were screened.
+
+After ranked screening the labelled includes are the easy ones, so the forest says "exclude" too readily of the unread.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from predictions.engine.remaining import estimate_left
+from predictions.engine.stopping import Screened
+
 INCLUDE, NONE, EXCLUDE = 1, 0, -1
+# Measured by `python -m benchmarks.ranking_suggestions`.
+_SHARE_AT_RISK = 0.07
+_AGREED_SHARE = 1.7
 
 
-def safe_suggestions(
-    forest_says: np.ndarray | None, scores: np.ndarray, rows: ArrayLike, labels: ArrayLike
-) -> np.ndarray:
-    if forest_says is None:
-        return np.full(len(scores), NONE, dtype=np.int8)
-    unread = np.delete(scores, np.asarray(rows, dtype=np.intp))
-    advice = forest_says.astype(np.int8)
-    if len(unread):
-        advice[(advice == EXCLUDE) & (scores > np.median(unread))] = NONE
+@dataclass(frozen=True)
+class ForestView:
+    probabilities: np.ndarray
+    """Of include, for each row; NaN for a record that is newer than the forest."""
+    threshold: float
+    auc: float
+
+
+def safe_suggestions(forest: ForestView | None, scores: np.ndarray, rows: ArrayLike, labels: ArrayLike) -> np.ndarray:
+    """A code for each row. `scores` are the ranker's, and `rows` are in the order of screening."""
+    advice = np.full(len(scores), NONE, dtype=np.int8)
+    unread = np.delete(np.arange(len(scores)), np.asarray(rows, dtype=np.intp))
+    if forest is None:
+        return advice
+    advice[forest.probabilities >= forest.threshold] = INCLUDE
+    if not len(unread):
+        return advice
+    screened = Screened(np.asarray(labels, dtype=bool), len(unread))
+    by_ranker, by_forest = _share_below(scores, unread), _share_below(forest.probabilities, unread)
+    # The more of the relevant records are still unread, the lower a record must rank for "exclude" to stand.
+    advice[(forest.probabilities < forest.threshold) & (by_ranker < _SHARE_AT_RISK / _share_left(screened))] = EXCLUDE
+    # After random screening the threshold errs the other way. It rises over what both models put last,
+    # as far as the forest has proved itself, and fully only once half of the review is screened.
+    proven = (min(forest.auc, 0.9) - 0.5) * min(1, 2 * len(screened.labels) / len(scores)) ** 2
+    advice[(np.maximum(by_ranker, by_forest) < _AGREED_SHARE * proven) & ~np.isnan(forest.probabilities)] = EXCLUDE
     return advice
+
+
+def _share_left(screened: Screened) -> float:
+    """About what share of the review's relevant records is unread."""
+    estimate = estimate_left(screened)
+    left = (estimate.likely if estimate else screened.unread * screened.labels.mean()) + 0.5
+    return float(left / (left + screened.found))
+
+
+def _share_below(values: np.ndarray, unread: np.ndarray) -> np.ndarray:
+    """For each row, the share of the unread with no higher a value. Ties count against a record being dropped."""
+    return np.searchsorted(np.sort(values[unread]), values, side="right") / len(unread)

@@ -1,7 +1,6 @@
 """Records by terms: a TF-IDF block for each kind of term, scaled to that block's weight."""
 
-from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,7 +30,7 @@ class TermMatrix:
 
     def describe(self, outsiders: Corpus) -> csr_array:
         """Rows in these columns for texts that are not among the records."""
-        chunks = deque(count_terms(outsiders))
+        chunks = list(count_terms(outsiders))
         return _weigh(chunks, self.places, self.rarity, sum(len(chunk.columns) for chunk in chunks))
 
     def slices(self) -> Iterator[csr_array]:
@@ -41,9 +40,9 @@ class TermMatrix:
 
 
 def build_term_matrix(corpus: Corpus) -> TermMatrix:
-    chunks = deque(count_terms(corpus))
+    """The terms are counted twice, since keeping the counts would take as much memory as the matrix."""
     holders = np.zeros(FIRST_COLUMNS[-1], np.int32)
-    for chunk in chunks:
+    for chunk in count_terms(corpus):
         np.add.at(holders, chunk.columns, np.int32(1))
     # A term in one record links it to no other. Single words stay, since the review's question may hold them.
     wanted = holders > 1
@@ -54,17 +53,15 @@ def build_term_matrix(corpus: Corpus) -> TermMatrix:
     places = holders  # The table is large, so it is used twice.
     places.fill(-1)
     places[columns] = np.arange(len(columns))
-    return TermMatrix(_weigh(chunks, places.take, rarity, entries), columns, rarity)
+    return TermMatrix(_weigh(count_terms(corpus), places.take, rarity, entries), columns, rarity)
 
 
 def _weigh(
-    chunks: deque[Counts], place: Callable[[np.ndarray], np.ndarray], rarity: np.ndarray, most_entries: int
+    chunks: Iterable[Counts], place: Callable[[np.ndarray], np.ndarray], rarity: np.ndarray, most_entries: int
 ) -> csr_array:
-    """Empties `chunks` as it goes, so that the counts and the matrix are never both in memory."""
     data, indices = np.empty(most_entries, np.float32), np.empty(most_entries, np.int32)
     ends, filled = [np.zeros(1, np.int64)], 0
-    while chunks:
-        chunk = chunks.popleft()
+    for chunk in chunks:
         places = place(chunk.columns)
         kept = np.flatnonzero(places >= 0)
         places = places.take(kept)

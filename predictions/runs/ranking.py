@@ -6,7 +6,7 @@ import numpy as np
 
 from predictions.engine.gate import still_needed
 from predictions.engine.ranker import Topic, best_first, score_records
-from predictions.engine.suggestions import EXCLUDE, INCLUDE, NONE, safe_suggestions
+from predictions.engine.suggestions import ForestView, safe_suggestions
 from predictions.runs.embeddings import embeddings_for
 from predictions.runs.features import Snapshot, latest_snapshot
 from predictions.runs.forest_outputs import ForestOutput, read_forest
@@ -67,8 +67,8 @@ def _publish(
     if load_arrays(review, name) is None:
         ids = snapshot.record_ids
         scores = score_records(snapshot.ranking_features, rows, labels, topic)
-        says = _forest_says(forest, ids) if forest and not needed else None
-        suggestions = safe_suggestions(says, scores, rows, labels)
+        view = _view_of(forest, ids) if forest and not needed else None
+        suggestions = safe_suggestions(view, scores, rows, labels)
         if forest and method == Review.Order.FOREST:
             scores = look_up(forest.record_ids, forest.probabilities, ids, 0).astype(np.float32)
         order = _random_order(review, ids) if method == Review.Order.RANDOM else best_first(scores)
@@ -86,9 +86,9 @@ def _publish(
     return review.rankings.update_or_create(member_id=member_id, defaults=made)[0].pk, name
 
 
-def _forest_says(forest: ForestOutput, record_ids: np.ndarray) -> np.ndarray:
-    says = np.where(forest.probabilities >= forest.details["threshold"], INCLUDE, EXCLUDE).astype(np.int8)
-    return look_up(forest.record_ids, says, record_ids, NONE)
+def _view_of(forest: ForestOutput, record_ids: np.ndarray) -> ForestView:
+    probabilities = look_up(forest.record_ids, forest.probabilities, record_ids, np.nan)
+    return ForestView(probabilities, forest.details["threshold"], forest.details["quality"]["auc"])
 
 
 def _random_order(review: Review, record_ids: np.ndarray) -> np.ndarray:

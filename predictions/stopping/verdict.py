@@ -78,6 +78,7 @@ def judge(review: Review) -> Verdict:
     def published(screened: Screened) -> bool:
         return stopping.published_stop(screened, recall, confidence)
 
+    # The published test is a sound reason to stop under either rule, and it alone can use a random check.
     met = published(whole) or (calibrated and stopping.calibrated_stop(by_rank))
     # Where most records came by rank, their curve says what is left, and random ones only add to those found.
     ranked = len(by_rank.labels) > len(whole.labels) / 2

@@ -1,0 +1,75 @@
+"""The ranker against ASReview on the shared reviews, from the same starting rows."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.ranking_reviews import (
+    SharedReview,
+    parser_for,
+    print_table,
+    ranked_order,
+    shared_reviews,
+    starting_rows,
+)
+from predictions.engine.embeddings import embed_citations
+from predictions.engine.ranking_features import RankingFeatures
+from predictions.engine.simulation import Replay, find_stops
+
+HEAD = ["Review", "Loss", "ASReview's", "WSS@95", "ASReview's", "Saved: published", "calibrated", "Lowest recall there"]
+GROUPS: dict[str, Callable[[str], bool]] = {
+    "cohen": lambda name: name.startswith("cohen"),
+    "synergy": lambda name: name.startswith("synergy"),
+    "other": lambda name: name.startswith("other"),
+    "not Cohen's drug reviews or their twins": lambda name: not any(n in name for n in ("cohen", "Chou", "Nelson")),
+    "all": lambda name: True,
+}
+
+
+def measure(review: SharedReview, features: RankingFeatures, runs: int) -> np.ndarray:
+    labels, figures = review.labels["included"], []
+    for run in review.baseline[:runs]:
+        order = ranked_order(features, labels, starting_rows(run))
+        replay = Replay(order, labels[order], find_stops(labels[order]))
+        at_stops = [replay.saved_at("published"), replay.saved_at("calibrated"), replay.recall_at("calibrated")]
+        figures.append([replay.loss, float(run["loss"]), replay.wss95, float(run["wss95"]), *at_stops])
+    return np.array(figures)
+
+
+def cells(name: str, runs: np.ndarray) -> list[str]:
+    means = runs.mean(axis=0)
+    return [name, *(f"{x:.3f}" for x in means[:4]), *(f"{x:.1%}" for x in means[4:6]), f"{runs[:, 6].min():.1%}"]
+
+
+def with_embeddings(review: SharedReview, model: str, cache: Path) -> RankingFeatures:
+    path = cache / model.replace("/", "-") / f"{review.name}.npy"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        np.save(path, embed_citations(model, review.citations))
+    return review.features.with_embeddings(np.load(path))
+
+
+def main() -> None:
+    parser = parser_for(__doc__, runs=5)
+    parser.add_argument("--embeddings", metavar="MODEL")
+    parser.add_argument("--cache", type=Path, default=Path("data/embeddings"), help="where embeddings are kept")
+    arguments = parser.parse_args()
+    results = {}
+    for review in shared_reviews(arguments.shared):
+        features = (
+            with_embeddings(review, arguments.embeddings, arguments.cache) if arguments.embeddings else review.features
+        )
+        results[review.name] = measure(review, features, arguments.runs)
+    for group, holds in GROUPS.items():
+        results[f"**{group}**"] = np.vstack([runs for name, runs in results.items() if name[0] != "*" and holds(name)])
+    print_table(HEAD, (cells(name, runs) for name, runs in results.items()))
+    reached = results["**all**"][:, 6] >= 0.95
+    print(
+        f"{reached.sum()} of {len(reached)} runs had 95% recall at the calibrated stop. {time.process_time():.0f} CPU s."
+    )
+
+
+if __name__ == "__main__":
+    main()

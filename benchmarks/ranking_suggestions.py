@@ -1,0 +1,85 @@
+"""What someone would lose by accepting every "exclude" suggestion, in ranked and in random order."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, product
+
+import numpy as np
+
+from benchmarks.ranking_reviews import SharedReview, parser_for, print_table, ranked_order, shared_reviews
+from predictions.engine.features import build_features
+from predictions.engine.forest import train_forest
+from predictions.engine.gate import labels_needed, still_needed
+from predictions.engine.ranker import score_records
+from predictions.engine.simulation import random_start
+from predictions.engine.suggestions import EXCLUDE, ForestView, safe_suggestions
+
+SHARES = (0.1, 0.2, 0.3, 0.5, 0.7)
+
+
+@dataclass(frozen=True)
+class Moment:
+    review: str
+    column: str
+    order: str
+    seed: int
+    truth: np.ndarray
+    rows: np.ndarray
+    scores: np.ndarray
+    forest: ForestView | None
+    """None while the gate holds suggestions back."""
+
+    def excluded(self, guarded: bool) -> np.ndarray:
+        """The unread rows that would be dropped."""
+        if self.forest is None:
+            return np.zeros(0, np.intp)
+        advice = safe_suggestions(self.forest, self.scores, self.rows, self.truth[self.rows])
+        dropped = advice == EXCLUDE if guarded else self.forest.probabilities < self.forest.threshold
+        return np.setdiff1d(np.flatnonzero(dropped), self.rows)
+
+
+def moments_of(review: SharedReview, runs: int) -> Iterator[Moment]:
+    """When a forest can first be trained, and at each of SHARES."""
+    features = build_features(review.corpus)
+    for (column, truth), how, seed in product(review.labels.items(), ("ranked", "random"), range(runs)):
+        start = random_start(truth, seed)
+        shuffled = np.random.default_rng(seed).permutation(len(truth))
+        order = np.r_[start, ranked_order(review.features, truth, start)] if how == "ranked" else shuffled
+        found = np.r_[0, truth[order].cumsum()]
+        first = next(read for read in range(len(found)) if not labels_needed(found[read], read - found[read]))
+        for read in sorted({min(first, len(truth) - 1), *(int(share * len(truth)) for share in SHARES)}):
+            rows, view = order[:read], None
+            if read >= first:
+                forest = train_forest(features, rows, truth[rows], seed=seed)
+                if not still_needed(forest.includes, forest.excludes, forest.quality.auc):
+                    view = ForestView(forest.probabilities, forest.threshold, forest.quality.auc)
+            scores = score_records(review.features, rows, truth[rows])
+            yield Moment(review.name, column, how, seed, truth, rows, scores, view)
+
+
+def cells(moments: list[Moment], guarded: bool) -> list[str]:
+    losses = [
+        (max(moment.truth[moment.excluded(guarded)].sum() / moment.truth.sum() for moment in run), review)
+        for (review, _), run in groupby(moments, lambda moment: (moment.review, moment.seed))
+    ]
+    halfway = [moment for moment in moments if len(moment.rows) == len(moment.truth) // 2]
+    covered = np.mean([len(moment.excluded(guarded)) / (len(moment.truth) - len(moment.rows)) for moment in halfway])
+    return [f"{np.mean([loss for loss, _ in losses]):.1%}", "{:.0%} ({})".format(*max(losses)), f"{covered:.0%}"]
+
+
+def report(moments: list[Moment]) -> None:
+    rows = []
+    for column, how in product(("included", "included_abstract"), ("ranked", "random")):
+        chosen = [moment for moment in moments if (moment.column, moment.order) == (column, how)]
+        rows.append([f"`{column}`, {how}", *cells(chosen, guarded=True), *cells(chosen, guarded=False)])
+    head = ["Lost at the worst moment", "Worst review", "Covered halfway"]
+    print_table(["Labels and order", *head, "Forest alone: lost", "worst", "covered"], rows)
+
+
+def main() -> None:
+    arguments = parser_for(__doc__, runs=1).parse_args()
+    report([moment for review in shared_reviews(arguments.shared) for moment in moments_of(review, arguments.runs)])
+
+
+if __name__ == "__main__":
+    main()

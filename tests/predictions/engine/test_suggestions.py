@@ -1,0 +1,42 @@
+import numpy as np
+
+from predictions.engine.suggestions import EXCLUDE, INCLUDE, NONE, ForestView, safe_suggestions
+
+SIZE = 1000
+SCORES = -np.arange(SIZE, dtype=float)
+
+
+def advise(read, labels, probabilities=None, scores=SCORES):
+    """The first rows are the ones read. By default the forest would exclude everything."""
+    probabilities = np.linspace(0.2, 0, SIZE) if probabilities is None else probabilities
+    return safe_suggestions(ForestView(probabilities, 0.3, 0.9), scores, np.arange(read), labels)[read:]
+
+
+def test_without_a_forest_there_are_no_suggestions():
+    assert not safe_suggestions(None, SCORES, [0, 1], [True, False]).any()
+
+
+def test_while_relevant_records_keep_coming_only_the_very_last_are_excluded():
+    advice = advise(60, np.arange(60) % 2 == 0)
+    assert (advice[:700] == NONE).all()
+    assert advice[-1] == EXCLUDE
+
+
+def test_once_they_have_dried_up_the_forest_is_trusted():
+    assert np.mean(advise(500, np.arange(500) < 50) == EXCLUDE) > 0.9
+
+
+def test_includes_pass_and_a_record_newer_than_the_forest_gets_nothing():
+    probabilities = np.linspace(0.2, 0, SIZE)
+    probabilities[[500, -1]] = 0.9, np.nan
+    assert advise(500, np.arange(500) < 50, probabilities)[[0, -1]].tolist() == [INCLUDE, NONE]
+
+
+def test_records_that_the_ranker_cannot_tell_apart_are_not_excluded_early():
+    assert not advise(60, np.arange(60) % 2 == 0, scores=np.zeros(SIZE)).any()
+
+
+def test_after_random_screening_what_both_models_put_last_is_excluded():
+    labels, doubtful = np.arange(500) % 10 == 0, np.linspace(0.9, 0.4, SIZE)
+    assert advise(500, labels, doubtful)[[0, -1]].tolist() == [INCLUDE, EXCLUDE]
+    assert advise(500, labels, doubtful, scores=-SCORES)[-1] == INCLUDE
