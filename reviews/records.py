@@ -8,6 +8,7 @@ from django.db.models import F, QuerySet
 from reviews.formats.citation import Citation
 from reviews.jobs.queueing import request_job
 from reviews.models import Record, Review
+from reviews.prepared import prepared
 from reviews.storing import SHOWN_FIELDS, STORED_FIELDS, to_citation
 
 
@@ -28,14 +29,23 @@ def stream_citations(records: QuerySet[Record], *, whole: bool = False) -> Itera
 
 def citations_by_id(record_ids: Iterable[int]) -> dict[int, Citation]:
     """What is shown of a few hundred records."""
-    rows = Record.objects.filter(id__in=list(record_ids)).values_list("id", *SHOWN_FIELDS)
-    return {row[0]: to_citation(*row[1:]) for row in rows}
+    return {row[0]: to_citation(*row[1:]) for row in _shown(list(record_ids))}
+
+
+@prepared
+def _shown(record_ids: list[int]) -> QuerySet:
+    return Record.objects.filter(id__in=record_ids).values_list("id", *SHOWN_FIELDS)
 
 
 def kept_ids(review: Review, record_ids: Iterable[int]) -> dict[int, int]:
     """Map the review's published records to the ones that stand for them. Other ids are left out."""
-    rows = Record.objects.filter(id__in=list(record_ids)).values_list("id", "merged_into", "review", "batch__status")
+    rows = _whereabouts(list(record_ids))
     return {pk: kept or pk for pk, kept, owner, status in rows if owner == review.pk and status == "done"}
+
+
+@prepared
+def _whereabouts(record_ids: list[int]) -> QuerySet:
+    return Record.objects.filter(id__in=record_ids).values_list("id", "merged_into", "review", "batch__status")
 
 
 def records_changed(review: Review) -> None:

@@ -1,15 +1,18 @@
 """Where the models leave their rankings, and where screening reads them."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 
 from reviews.caches import UNREADABLE, discard, publishing
 from reviews.jobs.queueing import request_job
 from reviews.models import Member, Review
+from reviews.prepared import prepared
 from screening.models import Ranking
 
 _SUGGESTIONS = {1: "include", -1: "exclude"}
@@ -59,8 +62,13 @@ def look_up(keys: np.ndarray, values: np.ndarray, wanted: Sequence[int] | np.nda
 
 def ranking_for(review: Review, member: Member | None) -> Ranking | None:
     """The member's own ranking, or else the one from settled outcomes."""
-    rankings = Ranking.objects.filter(Q(member=member) | Q(member=None), review=review)
-    return rankings.order_by(F("member").asc(nulls_last=True)).first()
+    return next(iter(_rankings(review.pk, member.pk if member else 0)), None)
+
+
+@prepared
+def _rankings(review_id: int, member_id: int) -> QuerySet:
+    rankings = Ranking.objects.filter(Q(member=member_id) | Q(member=None), review=review_id)
+    return rankings.order_by(F("member").asc(nulls_last=True))
 
 
 def advice_for(review: Review, member: Member | None) -> Advice | None:
@@ -86,7 +94,17 @@ def save_arrays(review: Review, fingerprint: str, arrays: RankingArrays) -> None
 def load_arrays(review: Review, fingerprint: str) -> RankingArrays | None:
     folder = rankings_folder(review) / fingerprint
     try:
-        return RankingArrays(*(np.load(folder / f"{field.name}.npy", mmap_mode="r") for field in fields(RankingArrays)))
+        return RankingArrays(*(_array(f"{folder}/{field.name}.npy") for field in fields(RankingArrays)))
     except UNREADABLE:
         discard(folder)
         return None
+
+
+def _array(path: str) -> np.ndarray:
+    found = os.stat(path)  # noqa: PTH116
+    return _mapped(path, found.st_mtime_ns, found.st_size)
+
+
+@lru_cache(maxsize=96)
+def _mapped(path: str, *version: int) -> np.ndarray:
+    return np.asarray(np.load(path, mmap_mode="r"))

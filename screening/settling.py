@@ -1,14 +1,15 @@
 """Working out stances and outcomes from the stored facts. Everything that changes those facts ends here."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 
 from reviews.chunks import chunked
 from reviews.jobs.queueing import request_job
 from reviews.models import Batch, Record, Review
+from reviews.prepared import prepared
 from screening.models import Duty, Origin, Outcome, Resolution, Reveal, Stance, Status, Value, Vote
 from screening.rules.consensus import Cast, Verdict, combine, live_votes, one_vote_each, resolution_holds, votes_needed
 
@@ -42,14 +43,13 @@ def touch(review: Review) -> None:
 
 
 def _settle(review: Review, ids: list[int]) -> None:
-    rows = Record.objects.filter(Q(id__in=ids) | Q(merged_into__in=ids))
-    found = list(rows.values_list("id", "merged_into", "draw", "batch__status"))
+    found = _with_duplicates(ids)
     draws = {pk: draw for pk, kept, draw, status in found if kept is None and status == Batch.Status.DONE}
     kept_of = {pk: kept or pk for pk, kept, _, status in found if (kept or pk) in draws and status == Batch.Status.DONE}
     groups = defaultdict(set)
     for pk, kept in kept_of.items():
         groups[kept].add(pk)
-    before = {(row.record_id, row.stage): row for row in Outcome.objects.filter(record__in=ids)}
+    before = {(row.record_id, row.stage): row for row in _outcomes_of(ids)}
     facts = _read_facts(kept_of)
 
     outcomes, votes = {}, {}
@@ -76,18 +76,16 @@ def _settle(review: Review, ids: list[int]) -> None:
 def _read_facts(kept_of: dict[int, int]) -> dict[Place, _Facts]:
     facts: defaultdict[Place, _Facts] = defaultdict(_Facts)
     ids = list(kept_of)
-    for stage, origin, *fields in (
-        Vote.objects.filter(record__in=ids).order_by("id").values_list("stage", "origin", *Cast._fields)
-    ):
+    for stage, origin, *fields in _votes_on(ids):
         cast = Cast(*fields)
         its = facts[kept_of[cast.record], stage]
         its.casts.append(cast)
         its.from_queue |= origin in (Origin.RANKED, Origin.RANDOM)
-    for duty in Duty.objects.filter(record__in=ids):
+    for duty in _duties_on(ids):
         facts[kept_of[duty.record_id], duty.stage].duties.append(duty)
     # A resolution needs a conflict, and a conflict needs two votes.
     if any(len(its.casts) > 1 for its in facts.values()):
-        for resolution in Resolution.objects.filter(record__in=ids, reopened_at=None).order_by("-id"):
+        for resolution in _resolutions_of(ids):
             facts[kept_of[resolution.record_id], resolution.stage].resolutions.append(resolution)
     return facts
 
@@ -147,7 +145,7 @@ def _keep_reveals(
 ) -> None:
     if not any(row.votes > 1 for row in (*before.values(), *outcomes.values())):
         return
-    stored = {(row.record_id, row.stage): row for row in Reveal.objects.filter(record__in={pk for pk, _ in facts})}
+    stored = {(row.record_id, row.stage): row for row in _reveals_of({pk for pk, _ in facts})}
     for place, reveal in list(stored.items()):
         # An unmerge takes back the votes that a merge brought together.
         if not {vote["vote"] for vote in reveal.votes} <= {cast.id for cast in facts.get(place, _Facts()).casts}:
@@ -160,3 +158,34 @@ def _keep_reveals(
             seen = [{"vote": v.id, "member": v.member, "value": v.value, "reason": v.reason} for v in by_people]
             reveals.append(Reveal(review=review, record_id=place[0], stage=place[1], votes=seen))
     Reveal.objects.bulk_create(reveals)
+
+
+@prepared
+def _with_duplicates(ids: Collection[int]) -> QuerySet:
+    rows = Record.objects.filter(Q(id__in=ids) | Q(merged_into__in=ids))
+    return rows.values_list("id", "merged_into", "draw", "batch__status")
+
+
+@prepared
+def _votes_on(ids: Collection[int]) -> QuerySet:
+    return Vote.objects.filter(record__in=ids).order_by("id").values_list("stage", "origin", *Cast._fields)
+
+
+@prepared
+def _outcomes_of(ids: Collection[int]) -> QuerySet:
+    return Outcome.objects.filter(record__in=ids)
+
+
+@prepared
+def _duties_on(ids: Collection[int]) -> QuerySet:
+    return Duty.objects.filter(record__in=ids)
+
+
+@prepared
+def _resolutions_of(ids: Collection[int]) -> QuerySet:
+    return Resolution.objects.filter(record__in=ids, reopened_at=None).order_by("-id")
+
+
+@prepared
+def _reveals_of(ids: Collection[int]) -> QuerySet:
+    return Reveal.objects.filter(record__in=ids)

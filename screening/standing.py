@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, Max, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from reviews.models import Member, Record, Review
+from reviews.prepared import prepared
 from reviews.records import kept_records
 from screening.models import Outcome, Stage, Stance, Status, Stop
 
@@ -29,13 +30,18 @@ def included_records(review: Review) -> QuerySet[Record]:
     return Record.objects.filter(id__in=included.values("record"))
 
 
-def stops_in_force(review: Review) -> QuerySet[Stop]:
+def stops_in_force(review: Review | int) -> QuerySet[Stop]:
     return Stop.objects.filter(review=review, reversed_at=None)
 
 
 def stopped_through(review: Review) -> int:
     """Records up to this id that have no abstract outcome row are left unread. 0 if screening was not stopped."""
-    return stops_in_force(review).aggregate(last=Max("last_record_id"))["last"] or 0
+    return max(_stop_marks(review.pk), default=0)
+
+
+@prepared
+def _stop_marks(review_id: int) -> QuerySet:
+    return stops_in_force(review_id).values_list("last_record_id", flat=True)
 
 
 def not_screened(review: Review) -> QuerySet[Record]:

@@ -1,13 +1,15 @@
 """Casting votes. Pages, the API, bulk actions and imports all come through `cast_votes`."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from reviews.errors import Refusal
 from reviews.models import Member, Record, Review
+from reviews.prepared import prepared
 from reviews.records import kept_ids
 from screening.models import Origin, Outcome, Recusal, Serving, Stage, Status, Value, Vote
 from screening.rules.consensus import fault_in_decision
@@ -62,14 +64,14 @@ class _BallotBox:
         """Servings, and whether each now has its vote."""
         members = {ballot.member_id for ballot in ballots}
         keys = [ballot.key for ballot in ballots if ballot.key]
-        self._by_key = {(v.member_id, v.key): v for v in Vote.objects.filter(member__in=members, key__in=keys)}
+        self._by_key = {(v.member_id, v.key): v for v in _votes_with(members, keys)}
         self._kept = kept_ids(review, (ballot.record_id for ballot in ballots))
         kept = list(self._kept.values())
         self._duplicates = defaultdict(list)
-        for pk, merged_into in Record.objects.filter(merged_into__in=kept).values_list("id", "merged_into"):
+        for pk, merged_into in _duplicates_of(kept):
             self._duplicates[merged_into].append(pk)
         self._recused = recusals(members)
-        servings = Serving.objects.filter(record__in=kept, member__in=members)
+        servings = servings_of(kept, members)
         self._servings = {(row.member_id, row.record_id, row.stage): row for row in servings}
         self._reasons = set(review.reasons.values_list("id", flat=True)) if any(b.reason_id for b in ballots) else set()
         self._sought = set()
@@ -127,5 +129,24 @@ class _BallotBox:
 
 def recusals(member_ids: set[int]) -> set[tuple[int, int]]:
     """Members, each with a kept record that they have stepped aside from."""
-    rows = Recusal.objects.filter(member__in=member_ids).values_list("member", "record", "record__merged_into")
-    return {(member, merged_into or record) for member, record, merged_into in rows}
+    return {(member, merged_into or record) for member, record, merged_into in _recusals(member_ids)}
+
+
+@prepared
+def servings_of(record_ids: Collection[int], member_ids: Collection[int]) -> QuerySet:
+    return Serving.objects.filter(record__in=record_ids, member__in=member_ids)
+
+
+@prepared
+def _recusals(member_ids: Collection[int]) -> QuerySet:
+    return Recusal.objects.filter(member__in=member_ids).values_list("member", "record", "record__merged_into")
+
+
+@prepared
+def _votes_with(member_ids: Collection[int], keys: Collection[str]) -> QuerySet:
+    return Vote.objects.filter(member__in=member_ids, key__in=keys)
+
+
+@prepared
+def _duplicates_of(record_ids: Collection[int]) -> QuerySet:
+    return Record.objects.filter(merged_into__in=record_ids).values_list("id", "merged_into")

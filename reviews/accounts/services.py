@@ -7,10 +7,12 @@ from allauth.account.utils import user_pk_to_url_str
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import transaction
+from django.db.models import QuerySet
 from django.urls import reverse
 
 from reviews.errors import Refusal
 from reviews.models import ApiToken, User
+from reviews.prepared import prepared
 
 
 def digest(secret: str) -> str:
@@ -53,4 +55,9 @@ def issue_token(user: User, name: str) -> str:
 
 
 def user_with_token(token: str) -> User | None:
-    return User.objects.filter(tokens__digest=digest(token), is_active=True).first()
+    return next(iter(_holders(digest(token))), None)
+
+
+@prepared
+def _holders(token_digest: str) -> QuerySet:
+    return User.objects.filter(tokens__digest=token_digest, is_active=True)

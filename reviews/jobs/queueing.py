@@ -11,10 +11,12 @@ from typing import Any
 from celery import current_app
 from django.conf import settings
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from reviews.errors import Refusal
 from reviews.models import Job, Review
+from reviews.prepared import prepared
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +37,7 @@ def request_job(kind: str, review: Review | None, *, delay: float = 0, **argumen
     start = timezone.now() + timedelta(seconds=delay)
     with transaction.atomic(savepoint=False):
         # The lock keeps a worker from starting the waiting job before our own changes are committed.
-        job = Job.objects.select_for_update().filter(key=key, status=Job.Status.QUEUED).first()
+        job = next(iter(_waiting_twin(key)), None)
         if job is None:
             lane = settings.JOB_KINDS[kind][0]
             if arguments and Job.objects.filter(review=review, status=Job.Status.QUEUED).count() >= MOST_WAITING:
@@ -67,6 +69,11 @@ def send(job_id: int, lane: str) -> None:
     except Exception as error:
         _broker_rests_until = time.monotonic() + 3
         log.warning("The broker took no message, so job %s waits for the next sweep: %s", job_id, error)
+
+
+@prepared
+def _waiting_twin(key: str) -> QuerySet:
+    return Job.objects.select_for_update().filter(key=key, status=Job.Status.QUEUED)
 
 
 @transaction.atomic

@@ -8,13 +8,14 @@ from importlib import import_module
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import Q
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from reviews.jobs.pulse import beat
 from reviews.jobs.queueing import send
 from reviews.jobs.running import renew_leases, retry
 from reviews.models import Job
+from reviews.prepared import prepared
 
 log = logging.getLogger(__name__)
 
@@ -53,12 +54,17 @@ def _load_ahead(lane: str) -> None:
 
 def send_due_jobs(lane: str) -> None:
     now = timezone.now()
-    due = Job.objects.filter(status=Job.Status.QUEUED, lane=lane, run_after__lte=now)
-    ids = list(due.filter(Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER)).values_list("id", flat=True)[:200])
+    ids = [pk for pk, start, sent in _waiting(lane) if start <= now and (sent is None or sent < now - RESEND_AFTER)]
     if ids:
         Job.objects.filter(id__in=ids).update(sent_at=now)
     for job_id in ids:
         send(job_id, lane)
+
+
+@prepared
+def _waiting(lane: str) -> QuerySet:
+    waiting = Job.objects.filter(status=Job.Status.QUEUED, lane=lane).order_by("run_after")
+    return waiting.values_list("id", "run_after", "sent_at")[:900]
 
 
 def recover_abandoned_jobs() -> None:

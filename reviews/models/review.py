@@ -4,7 +4,9 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Q, QuerySet
+
+from reviews.prepared import prepared
 
 MOST_VOTES = 10
 
@@ -75,7 +77,16 @@ class Review(models.Model):
 
     def lock(self) -> None:
         """Inside a transaction: wait for the review's other writers, and read its settings afresh."""
-        self.refresh_from_db(from_queryset=Review.objects.select_for_update(no_key=True))
+        rows = _locked(self.pk)
+        if not rows:
+            raise Review.DoesNotExist
+        for field in self._meta.concrete_fields:
+            setattr(self, field.attname, getattr(rows[0], field.attname))
+
+
+@prepared
+def _locked(review_id: int) -> QuerySet:
+    return Review.objects.select_for_update(no_key=True).filter(pk=review_id)
 
 
 class Criteria(models.Model):

@@ -86,10 +86,13 @@ def revoke_invitation(owner: Member, invitation: Invitation) -> None:
 
 def former_reviewer(review: Review, name: str) -> Member:
     """The member who stands for a person that voted in another tool and has no account here."""
-    return review.members.get_or_create(user=None, name=name, defaults={"left_at": timezone.now()})[0]
+    known = review.members.filter(user=None, name=name).order_by("id").first()
+    return known or review.members.create(name=name, left_at=timezone.now())
 
 
 def _join(review: Review, user: User, role: str, sender: Member) -> Member:
+    if not review.members.filter(user=user).exists():
+        review.members.filter(user=None, awaited_email=user.email).update(user=user, awaited_email="")
     # Someone who returns gets their old row, so that one person never counts twice.
     member, _ = review.members.update_or_create(user=user, defaults={"role": role, "left_at": None, "name": str(user)})
     review.invitations.filter(email=user.email).delete()

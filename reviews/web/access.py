@@ -1,7 +1,9 @@
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 
-from reviews.models import Can, Member, User
+from reviews.models import Can, Member, Review, User
+from reviews.prepared import prepared
 
 
 def user_of(request: HttpRequest) -> User:
@@ -11,10 +13,22 @@ def user_of(request: HttpRequest) -> User:
 
 def member_for(user: User, review_id: int, needed: Can) -> Member:
     """The way into a review. To an outsider it does not exist."""
-    member = Member.objects.select_related("review").filter(review_id=review_id, user=user, left_at=None).first()
-    if member is None:
+    members = _membership(review_id, user.pk) if review_id < 2**63 else []
+    if not members:
         raise Http404("There is no such review.")
+    [member] = members
+    [member.review] = _review(review_id)
     if not member.can(needed):
         archived = "This review is archived, so nothing in it can be changed."
         raise PermissionDenied(archived if member.review.archived_at else f"A {member.role} cannot do this.")
     return member
+
+
+@prepared
+def _membership(review_id: int, user_id: int) -> QuerySet:
+    return Member.objects.filter(review=review_id, user=user_id, left_at=None)
+
+
+@prepared
+def _review(review_id: int) -> QuerySet:
+    return Review.objects.filter(pk=review_id)

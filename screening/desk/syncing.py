@@ -16,7 +16,7 @@ from reviews.web.api import IdField
 from reviews.web.pages import review_page, unchanged
 from screening.desk.cards import build_cards
 from screening.models import Origin, Ranking, Stage, Value
-from screening.queue import Queue, next_records, skip_record
+from screening.queue import Queue, let_go, next_records, serve_again, skip_record
 from screening.rankings import ranking_for, suggestions_for
 from screening.standing import progress, stopped_through
 from screening.voting import Ballot, cast_votes
@@ -44,6 +44,7 @@ class Refill(serializers.Serializer):
 class Sync(serializers.Serializer):
     votes = Entry(many=True, max_length=200)  # type: ignore[call-arg]
     queue = Refill(required=False)
+    leaving = serializers.ChoiceField(Stage.values, required=False)
 
 
 @gzip_page
@@ -57,6 +58,9 @@ def sync(request: HttpRequest, member: Member) -> HttpResponse:
     refill = asked.validated_data.get("queue")
     # One transaction, so one wait for the disk.
     with transaction.atomic():
+        member.review.lock()
+        if stage := asked.validated_data.get("leaving"):
+            let_go(member, stage)
         refused = _save(member, asked.validated_data["votes"])
         queue = next_records(member, refill["stage"], FETCHED_AHEAD, refill["keep"]) if refill else None
     described = describe_queue(member, refill["stage"], queue, refill["keep"], refill["have"]) if queue else None
@@ -65,11 +69,16 @@ def sync(request: HttpRequest, member: Member) -> HttpResponse:
 
 def _save(member: Member, entries: list[dict[str, Any]]) -> dict[str, str]:
     refused = {}
-    for skips, run in groupby(entries, lambda entry: entry["value"] == SKIP):
+    for skips, group in groupby(entries, lambda entry: entry["value"] == SKIP):
+        run = list(group)
         if skips:
             for entry in run:
                 skip_record(member, entry["stage"], entry["record"])
             continue
+        for stage in {entry["stage"] for entry in run if entry["queued"]}:
+            serve_again(
+                member, stage, [entry["record"] for entry in run if entry["queued"] and entry["stage"] == stage]
+            )
         ballots = [
             Ballot(
                 member.pk,

@@ -24,7 +24,10 @@ class Serving(models.Model):
     voted = models.BooleanField(default=False)
 
     class Meta:
-        indexes = [models.Index(fields=["review", "stage", "voted"])]
+        indexes = [
+            models.Index(fields=["review", "stage"]),
+            models.Index(name="unanswered_servings", fields=["review", "stage", "id"], condition=Q(voted=False)),
+        ]
         constraints = [models.UniqueConstraint(name="one_serving", fields=["record", "stage", "member"])]
 
 
@@ -47,7 +50,10 @@ class Duty(models.Model):
     owed = models.BooleanField(default=True)
 
     class Meta:
-        indexes = [models.Index(fields=["member", "stage", "owed"])]
+        indexes = [
+            models.Index(fields=["member"]),
+            models.Index(name="owed_duties", fields=["member", "stage", "id"], condition=Q(owed=True)),
+        ]
         constraints = [models.UniqueConstraint(name="one_duty", fields=["record", "stage", "member"])]
 
 

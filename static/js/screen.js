@@ -1,6 +1,6 @@
 // The one-record queue. The next records are already here, so a vote shows the next one without waiting.
 import { toast } from "./page.js";
-import { castVote, refillWith, sync, unsaved } from "./votes.js";
+import { castVote, refillWith, send, sync, unsaved } from "./votes.js";
 
 const byId = (id) => document.getElementById(id);
 const stage = byId("desk").dataset.stage;
@@ -108,6 +108,7 @@ document.addEventListener("record:left", () => {
   sync();
 });
 document.addEventListener("review:changed", sync);
+addEventListener("pagehide", () => send({ votes: [], leaving: stage }, true));
 // Holds lapse after ten minutes: renew ours, and pick up those that colleagues let go.
 setInterval(() => document.hidden || sync(), 60000);
 sync();

@@ -64,12 +64,13 @@ export async function sync() {
   showState(reply && votes.length);
 }
 
-async function send(body) {
+export async function send(body, keepalive = false) {
   try {
     const response = await fetch(`${review}sync/`, {
       method: "POST",
       headers: { "Content-Type": "application/json", "X-CSRFToken": csrfToken(), "HX-Request": "true" },
       body: JSON.stringify(body),
+      keepalive,
       signal: AbortSignal.timeout(20000),
     });
     const troubles = { 401: "signed out", 403: "not allowed", 404: "no access" };

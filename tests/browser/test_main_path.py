@@ -16,6 +16,10 @@ def sign_up(page, name, email):
     page.get_by_role("button", name="Make my account").click()
 
 
+def _suggestions(response):
+    return response.json()["queue"]["suggestions"].values()
+
+
 def test_two_reviewers_go_from_the_first_link_to_suggestions_and_an_export(fresh_server, new_page, tmp_path):
     alice, bob = new_page(), new_page()
     alice.goto(wait_for(lambda: re.search(r"http\S+/setup/\S+", fresh_server.log))[0])
@@ -48,13 +52,18 @@ def test_two_reviewers_go_from_the_first_link_to_suggestions_and_an_export(fresh
     on_screen = current(alice)
     expect(alice.locator("#model-state")).to_have_text(f"Ranked from {len(hers)} decisions.")
     assert current(alice) == on_screen
-    # The record on screen was fetched before the last ranking; those after it are the likeliest.
-    for _ in range(20):
-        if alice.inner_text("#suggestion"):
-            break
+
+    # A later upload reaches the open page, ranked and with suggestions, and the record being read stays.
+    bob.goto(review + "imports/")
+    with alice.expect_response(
+        lambda response: "sync" in response.url and "include" in _suggestions(response), timeout=90_000
+    ):
+        upload(bob, invented_file(tmp_path, 100, start=300))
+    expect(alice.locator("#status")).to_contain_text("of 400 screened")
+    assert current(alice) == on_screen
+    while "trial 3" not in current(alice)[1]:
         alice.keyboard.press("s")
-        current(alice)
-    expect(alice.locator("#suggestion")).to_contain_text("Suggests")
+    expect(alice.locator("#suggestion")).to_have_text("Suggests include")
     assert not serious_faults(alice)
 
     # Bob's model knows nothing of Alice's hidden votes, and he gets the records that wait for a second vote.
@@ -63,7 +72,7 @@ def test_two_reviewers_go_from_the_first_link_to_suggestions_and_an_export(fresh
     his = screen(bob, 20)
     assert his.keys() <= hers.keys()
     wait_until_saved(bob)
-    expect(alice.locator("#status")).to_contain_text("20 of 300 screened")
+    expect(alice.locator("#status")).to_contain_text("20 of 400 screened")
 
     alice.goto(review + "export/")
     with alice.expect_download() as download:
@@ -71,6 +80,6 @@ def test_two_reviewers_go_from_the_first_link_to_suggestions_and_an_export(fresh
         alice.get_by_role("button", name="Download").click()
     with download.value.path().open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
-    assert len(rows) == 300
+    assert len(rows) == 400
     assert sum(row["Outcome"] not in ("Not screened", "Awaiting votes") for row in rows) == 20
     assert "Traceback" not in fresh_server.log

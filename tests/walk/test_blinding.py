@@ -35,7 +35,8 @@ QUERIES = {
 }
 # Chance that has nothing to do with votes.
 NOISE = re.compile(
-    rb'((?:csrfmiddlewaretoken|selection)" value|data-csrf|data-voter)="[^"]+"|(selection=|"(?:key|selection)": ?")[\w-]+'
+    rb'((?:csrfmiddlewaretoken|selection)" value|data-csrf|data-voter)="[^"]+"'
+    rb'|(selection=|"(?:key|selection)": ?")[\w-]+'
 )
 
 

@@ -1,0 +1,34 @@
+import pytest
+from django.db.models import Q
+
+from reviews.models import Record
+from reviews.prepared import prepared
+
+
+def records(ids, journal):
+    return Record.objects.filter(Q(id__in=ids) | Q(merged_into__in=ids), journal=journal, year__gte=2000).order_by("id")
+
+
+@pytest.mark.parametrize("count", [0, 1, 7, 60])
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda rows: rows,
+        lambda rows: rows.values_list("title", flat=True),
+        lambda rows: rows.values_list("details", "batch__created_at", "review__blind"),
+    ],
+)
+def test_a_prepared_query_gives_what_the_queryset_gives(team, count, shape):
+    ids, ask = team.add(61), prepared(lambda ids, journal: shape(records(ids, journal)))
+    for some, journal in [
+        (ids[:count], "Journal of Invented Results 0"),
+        (ids[1 : count + 1], "Journal of Invented Results 1"),
+    ]:
+        assert ask(some, journal) == list(shape(records(some, journal)))
+        assert bool(ask(some, journal)) == bool(count)
+    assert ask(ids[:count], "' OR 1=1 --") == []
+
+
+def test_a_query_that_changes_its_argument_cannot_be_prepared(db):
+    with pytest.raises(AssertionError, match="unchanged"):
+        prepared(lambda text: Record.objects.filter(title__startswith=text))("a")
