@@ -66,9 +66,7 @@ def main() -> None:
         results[f"**{group}**"] = np.vstack([runs for name, runs in results.items() if name[0] != "*" and holds(name)])
     print_table(HEAD, (cells(name, runs) for name, runs in results.items()))
     reached = results["**all**"][:, 6] >= 0.95
-    print(
-        f"{reached.sum()} of {len(reached)} runs had 95% recall at the calibrated stop. {time.process_time():.0f} CPU s."
-    )
+    print(f"{reached.sum()} of {len(reached)} runs had 95% recall at that stop. {time.process_time():.0f} CPU s.")
 
 
 if __name__ == "__main__":

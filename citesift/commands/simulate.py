@@ -130,7 +130,7 @@ def _save_curve(replay: "Replay", path: Path) -> None:
 
     chart = line_chart(
         "Recall against records read",
-        [Series("Recall", range(1, len(replay.order) + 1), replay.recall_curve)],
+        [Series("Recall", range(1, len(replay.order) + 1), replay.recall_curve.tolist())],
         x=Axis("Records read", whole=True),
         y=Axis("Recall", range=(0, 1), percent=True),
         rules=[Rule(f"{rule.capitalize()} stop", x=read) for rule, read in replay.stops.items() if read],

@@ -86,7 +86,7 @@ def _common(used: Sequence[set[tuple[str, str]]]) -> set[tuple[str, str]]:
 
 
 def _class_weights(review: PastReview) -> np.ndarray:
-    """Each record's weight as an exclude and as an include. The classes balance; more includes teach more, to a point."""
+    """Each record's weight as an exclude and as an include. More includes teach more, up to a point."""
 
     def balanced(labels: np.ndarray) -> np.ndarray:
         return np.array([~labels / np.sum(~labels), labels / np.sum(labels)])

@@ -66,7 +66,7 @@ def _weigh(
         kept = np.flatnonzero(places >= 0)
         places = places.take(kept)
         # A group is one block of one row.
-        bounds = np.searchsorted(kept, np.r_[0, chunk.sizes.cumsum()])
+        bounds = kept.searchsorted(np.append(0, chunk.sizes.cumsum()))
         sizes, rows = np.diff(bounds), len(chunk.sizes)
         values = np.log(chunk.counts.take(kept), dtype=np.float32) * np.repeat(np.tile(_REPEATS, rows), sizes)
         values = (values + 1) * rarity.take(places)

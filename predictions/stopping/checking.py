@@ -39,7 +39,7 @@ def start_check(member: Member, size: int) -> None:
     unread = kept_records(review).exclude(Exists(started))
     drawn_from = unread.count()
     duties = assign(
-        member, unread.order_by("?").values_list("id", flat=True)[:size], Stage.ABSTRACT, origin=Origin.RANDOM
+        member, list(unread.order_by("?").values_list("id", flat=True)[:size]), Stage.ABSTRACT, origin=Origin.RANDOM
     )
     if not duties:
         raise Refusal("There are no unread records to check.")

@@ -72,7 +72,7 @@ def _recall_curve(verdict: Verdict) -> SafeString | None:
     expected = verdict.found + (verdict.left.likely if verdict.left else 0)
     chart = line_chart(
         f"Relevant records found: {verdict.found:,} after {len(sequence.relevant):,} records from the queue",
-        [Series("Found", np.arange(len(found)), found)],
+        [Series("Found", range(len(found)), found.tolist())],
         x=Axis("Records screened from the queue", range=(0, len(sequence.relevant) + sequence.unread), whole=True),
         y=Axis("Relevant records found", range=(0, expected * 1.1 + 1), whole=True),
         rules=[Rule("Estimated total", y=expected)] if verdict.left and sequence.unread else [],
