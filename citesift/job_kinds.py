@@ -24,6 +24,8 @@ JOB_KINDS = {
     "library-load": ("slow", "library.jobs.load_articles"),
     "library-send": ("slow", "library.jobs.send_to_review"),
     "living-search": ("slow", "library.jobs.run_living_search"),
+    "archive-export": ("slow", "citesift.keeping.exporting.run_export"),
+    "archive-import": ("slow", "citesift.keeping.importing.run_import"),
     "delete-review": ("slow", "reviews.team.deletion.purge_review"),
 }
 

@@ -39,6 +39,7 @@ SECTIONS: dict[str, list[tuple[str, str, Can]]] = {
         ("Voting", "voting/", Can.MANAGE),
         ("Reasons", "reasons/", Can.MANAGE),
         ("Background jobs", "jobs/", Can.MANAGE),
+        ("Archive file", "archive-file/", Can.OWN),
         ("Review", "settings/", Can.OWN),
     ],
 }

@@ -20,17 +20,10 @@ def start_django(data_dir: Path) -> None:
 
 
 def migrate() -> None:
-    """Bring the database up to date, one process at a time."""
-    from django.conf import settings
-    from django.core.management import call_command
-    from django.db import connection
-    from django.db.migrations.executor import MigrationExecutor
-    from filelock import FileLock
+    """Bring the database up to date, one process at a time. Call it after `start_django`."""
+    from citesift.keeping.upgrading import upgrade
 
-    with FileLock(settings.DATA_DIR / "migrate.lock"):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False)
+    upgrade()
 
 
 def interrupt_on_terminate() -> None:

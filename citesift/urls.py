@@ -1,6 +1,7 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
+from citesift.keeping import urls as keeping
 from citesift.operations import pages as operations
 from library import urls as library
 from predictions.model import urls as model
@@ -37,6 +38,7 @@ FEATURES = [
     model,
     stopping,
     library,
+    keeping,
 ]
 
 api = [
@@ -44,6 +46,7 @@ api = [
     path("schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
     *teamwork.site_api,
     *library.site_api,
+    *keeping.site_api,
 ]
 
 urlpatterns = [
@@ -56,4 +59,5 @@ urlpatterns = [
     *invitations.site_urls,
     *teamwork.site_pages,
     *library.site_pages,
+    *keeping.site_pages,
 ]

@@ -1,0 +1,155 @@
+"""Writing one review to an archive. It holds hidden votes, so this can be an unblinding."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from django.db import transaction
+from django.db.models import BigIntegerField, Exists, OuterRef, QuerySet
+from django.db.models.functions import Coalesce
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
+
+from citesift.keeping.container import ARCHIVE, Row, writing
+from citesift.keeping.contents import TABLES, Table, file_named
+from citesift.keeping.database import Moment, one_moment
+from library.models import Delivery
+from reviews.errors import Refusal
+from reviews.jobs.queueing import request_job
+from reviews.log import log_event
+from reviews.models import Batch, Job, Member, Role
+from reviews.models.jobs import TryLater
+from screening.blinding import visible_labels, visible_notes, visible_votes
+from screening.models import Label, Note, Outcome, Status, Vote
+
+Report = Callable[[float, str], None]
+
+# These change a review in many transactions, and an archive should not catch one half done.
+_WORK_IN_STEPS = ["import", "move-in", "bulk", "copy", "library-send"]
+
+
+def count_hidden(owner: Member) -> int:
+    """The records on which an archive would show the owner something that blinding hides from them."""
+    return len({pk for rows in _hidden_rows(owner) for pk in rows.values_list("kept_id", flat=True).distinct()})
+
+
+def _hidden_rows(owner: Member) -> Iterator[QuerySet]:
+    """Each has `kept_id`."""
+    review = owner.review
+    if not review.blind:
+        return
+    for rows, visible in (
+        (Vote.objects.all(), visible_votes(owner)),
+        (Note.objects.filter(shared=True), visible_notes(owner)),
+        (Label.objects.all(), visible_labels(owner)),
+    ):
+        seen = Exists(visible.filter(pk=OuterRef("pk")))
+        unseen = rows.filter(~seen, review=review, record__batch__status=Batch.Status.DONE)
+        yield unseen.annotate(kept_id=Coalesce("record__merged_into", "record"))
+    if max(review.abstract_votes, review.fulltext_votes) > 1:
+        # What another tool's users decided is hidden too, until the record has its own votes.
+        decided = review.records.published().filter(batch__has_decisions=True, decisions__isnull=False)
+        revealed = Outcome.objects.filter(record=OuterRef("kept_id")).exclude(status=Status.PENDING)
+        yield decided.annotate(kept_id=Coalesce("merged_into", "id", output_field=BigIntegerField())).filter(
+            ~Exists(revealed)
+        )
+
+
+@transaction.atomic
+def declare_export(owner: Member, *, unblind: bool) -> int | None:
+    """Write the export into the history first, so that the archive tells of it too. Returns the unblinding's id."""
+    owner.review.lock()
+    count = count_hidden(owner)
+    records = f"{count:,} record{pluralize(count)}"
+    if count and not unblind:
+        raise Refusal(f"The archive shows you the hidden votes on {records}. Confirm the unblinding.")
+    if not count:
+        log_event(owner, "exported", "exported the whole review as an archive")
+        return None
+    text = f"exported the whole review as an archive, with the hidden votes on {records}"
+    return log_event(owner, "unblinded", text, records=count, archive=True).pk
+
+
+@transaction.atomic
+def start_export(owner: Member, *, unblind: bool) -> Job:
+    owner.review.lock()
+    if (job := latest_export(owner)) and not job.is_over:
+        return job
+    unblinding = declare_export(owner, unblind=unblind)
+    _own_jobs(owner).delete()
+    return request_job("archive-export", owner.review, member=owner.pk, unblinding=unblinding)
+
+
+def _own_jobs(owner: Member) -> QuerySet[Job]:
+    return owner.review.jobs.filter(kind="archive-export", arguments__member=owner.pk)
+
+
+def latest_export(owner: Member) -> Job | None:
+    return _own_jobs(owner).order_by("id").last()
+
+
+def _archive_path(owner: Member) -> Path:
+    """Each owner has their own: it holds their private notes, and the unblinding is in their name."""
+    return owner.review.cache_folder / "archives" / f"{owner.pk}.zip"
+
+
+def finished_archive(owner: Member) -> Path | None:
+    job, path = latest_export(owner), _archive_path(owner)
+    return path if job and job.status == Job.Status.DONE and path.exists() else None
+
+
+def run_export(job: Job) -> None:
+    owner = job.its_review.members.active().filter(pk=job.arguments["member"], role=Role.OWNER).first()
+    if owner is None:
+        raise Refusal("Only an owner can export the review.")
+    if job.created_at < _last_chance():
+        raise Refusal("This export was asked for too long ago. Ask for a new one.")
+    path = _archive_path(owner)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for earlier in (path, *path.parent.glob(f".{path.name}.*")):
+        earlier.unlink(missing_ok=True)
+    export_review(owner, path, job.arguments["unblinding"], job.report)
+
+
+def _last_chance() -> datetime:
+    """The history dates an unblinding, so an export must not be retried long after."""
+    return timezone.now() - timedelta(hours=6)
+
+
+def export_review(owner: Member, path: Path, unblinding: int | None, report: Report) -> None:
+    """Call `declare_export` first, and pass on what it returns."""
+    review, files = owner.review, set[str]()
+    with writing(path, ARCHIVE) as archive:
+        with one_moment() as moment:
+            if moment.has(review.jobs.filter(kind__in=_WORK_IN_STEPS, status__in=["queued", "running"])):
+                raise TryLater("Waiting for an import or a bulk action to end.", 5)
+            [settings] = moment.rows(TABLES[0].rows_for(owner), ["blind", "abstract_votes", "fulltext_votes"])
+            vars(review).update(settings)
+            if not unblinding and any(map(moment.has, _hidden_rows(owner))):
+                raise Refusal(
+                    "Someone has cast a hidden vote since you asked. Export again, and confirm the unblinding."
+                )
+            for number, table in enumerate(TABLES):
+                report(0.7 * number / len(TABLES), f"Writing the {table.name.replace('_', ' ')}")
+                archive.add_table(table.name, _rows(moment, table, owner, files))
+        for number, name in enumerate(sorted(files)):
+            if number % 20 == 0:
+                report(0.7 + 0.3 * number / len(files), f"Packing file {number + 1:,} of {len(files):,}")
+            try:
+                archive.add_file(name, review.folder / name)
+            except FileNotFoundError:
+                if not name.startswith("uploads/"):  # An upload's records are all there without it.
+                    pdf = review.pdfs.filter(digest=Path(name).stem).first()
+                    raise Refusal(f"The file {pdf.name if pdf else name} is missing. Remove or add it again.") from None
+
+
+def _rows(moment: Moment, table: Table, owner: Member, files: set[str]) -> Iterator[Row]:
+    through_account = ["user__email"] if table.model is Member else []
+    for row in moment.rows(table.rows_for(owner), table.columns + through_account):
+        if through_account:
+            row["awaited_email"] = row.pop("user__email") or row["awaited_email"]
+        elif table.model is Delivery:
+            row["packed"] = Delivery(packed=row["packed"]).keys
+        elif name := file_named(table, row):
+            files.add(name)
+        yield row
