@@ -3,6 +3,7 @@
 import json
 import random
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from django.db import connection, transaction
 from django.utils import timezone
@@ -55,7 +56,7 @@ def _store(batch: Batch, citations: Iterable[Citation], on_progress: Callable[[i
 
 def _insert(batch: Batch, citations: list[Citation]) -> None:
     """Plain SQL: `bulk_create` takes six times as long, and spends that time holding SQLite's one write lock."""
-    values: list[object] = []
+    values: list[Any] = []
     for row, citation in enumerate(citations, batch.record_count):
         columns = to_columns(citation)
         values += (batch.review_id, batch.pk, row, random.randrange(DRAW_RANGE))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from django.db.models import Q
+from django.db.models import F, Q
 
 from reviews.models import Member, Record
 from screening.blinding import on_records, visible_labels, visible_notes, visible_stances
@@ -82,11 +82,12 @@ class DecisionColumns:
             cells[pk][self._vote_column(stage, who)].append(value)
             if reason:
                 cells[pk][REASONS].append(f"{self.people.get(who)} ({Stage(stage).label}): {self.reasons.get(reason)}")
-        for pk, name in visible_labels(member).filter(on_records(ids)).order_by("name").values_list("kept_id", "name"):
+        theirs, kept = on_records(ids), F("kept_id")
+        for pk, name in visible_labels(member).filter(theirs).order_by("name").values_list(kept, "name"):
             if pk in cells:
                 cells[pk][LABELS].append(name)
-        notes = visible_notes(member).filter(on_records(ids)).order_by("id")
-        for pk, who, text, shared in notes.values_list("kept_id", "member", "text", "shared"):
+        notes = visible_notes(member).filter(theirs).order_by("id")
+        for pk, who, text, shared in notes.values_list(kept, "member", "text", "shared"):
             if pk in cells:
                 cells[pk][NOTES].append(f"{self.people.get(who)}{'' if shared else ' (private)'}: {text}")
 
