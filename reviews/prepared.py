@@ -33,7 +33,8 @@ def prepared(build: Callable[Arguments, QuerySet]) -> Callable[Arguments, list[A
 
     @wraps(build)
     def run(*arguments: Any) -> list[Any]:
-        shape, values = [], []
+        shape = []
+        values: list[int | str] = []
         for argument in arguments:
             many = isinstance(argument, Collection) and not isinstance(argument, str)
             items = list(argument) if many else [argument]

@@ -4,7 +4,7 @@ While a record is pending at a stage (it lacks votes, or someone owes it one), w
 it at that stage is hidden from everybody, owners too. Outcomes, and who voted on what and when, are no secret.
 """
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db.models import Exists, Manager, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
@@ -21,18 +21,18 @@ def visible_stances(member: Member) -> QuerySet[Stance]:
     return stances.filter(Q(member=member) | ~Q(outcome__status=Status.PENDING)) if member.review.blind else stances
 
 
-def visible_votes(member: Member) -> QuerySet[Vote]:
+def visible_votes(member: Member) -> QuerySet[Any]:
     """Every vote ever cast, replaced ones too. `kept_id` is the record that now stands for the vote's own."""
     return _on_published_records(Vote.objects, member.review).filter(_mine_or_revealed(member))
 
 
-def visible_notes(member: Member) -> QuerySet[Note]:
+def visible_notes(member: Member) -> QuerySet[Any]:
     """With `kept_id`. A private note is its writer's alone."""
     notes = _on_published_records(Note.objects, member.review)
     return notes.filter(_mine_or_revealed(member), Q(member=member) | Q(shared=True))
 
 
-def visible_labels(member: Member) -> QuerySet[Label]:
+def visible_labels(member: Member) -> QuerySet[Any]:
     """With `kept_id`."""
     return _on_published_records(Label.objects, member.review).filter(_mine_or_revealed(member))
 

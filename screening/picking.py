@@ -27,8 +27,6 @@ from screening.voting import recusals
 
 HOLD = timedelta(minutes=10)
 SKIP_REST = timedelta(minutes=10)
-# Of the records held for a colleague, the first few may be on their screen. The others were only fetched ahead.
-IN_VIEW = 2
 # Of the votes that are owed or due, only so many are looked at in one go.
 _CONSIDERED = 2000
 
@@ -38,6 +36,7 @@ class _Served(NamedTuple):
     record_id: int
     member_id: int
     origin: str
+    spare: bool
     held_until: datetime | None
     skipped_at: datetime | None
 
@@ -214,14 +213,14 @@ class Picker:
         for serving in self.holds:
             by_member[serving.member_id].append(serving)
         for servings in by_member.values():
-            ahead = [row for row in servings[IN_VIEW:] if not row.skipped_at]
+            ahead = [row for row in servings if row.spare and not row.skipped_at]
             for serving in ahead[len(ahead) // 2 :][-self.limit :]:
                 self.held[serving.record_id] -= 1
             before = set(self.picked)
             self._take([row.record_id for row in ahead], ahead[0].origin if ahead else Origin.RANKED)
             self.lapsed += [row.pk for row in ahead if row.record_id in self.picked.keys() - before]
 
-    def hold(self) -> None:
+    def hold(self, in_view: int) -> None:
         """Write the new holds. Records only fetched ahead get new rows, so that ids stay in the order of serving."""
         lasting = {pk: row for pk, row in self.mine.items() if row.skipped_at or pk in self.keep}
         dropped = self.lapsed + [row.pk for pk, row in self.mine.items() if pk not in lasting]
@@ -232,11 +231,14 @@ class Picker:
         fresh = {pk for pk, row in lasting.items() if row.held_until and row.held_until > until - HOLD / 10}
         if renewed := [row.pk for pk, row in lasting.items() if pk in in_use and pk not in fresh]:
             Serving.objects.filter(id__in=renewed).update(held_until=until)
+        if in_sight := [row.pk for pk, row in lasting.items() if pk in self.keep and row.spare]:
+            Serving.objects.filter(id__in=in_sight).update(spare=False)
         if idle := [row.pk for pk, row in lasting.items() if pk not in in_use and row.held_until]:
             Serving.objects.filter(id__in=idle).update(held_until=None)
         # A record on screen whose hold had lapsed is still read from the queue.
         unheld = kept_ids(self.review, self.keep - set(self.mine)).values()
         served = {**dict.fromkeys(unheld, Origin.RANKED if self.advice else Origin.RANDOM), **self.picked}
+        spare = set(list(self.picked)[in_view:])
         Serving.objects.bulk_create(
             [
                 Serving(
@@ -246,6 +248,7 @@ class Picker:
                     stage=self.stage,
                     origin=origin,
                     held_until=until,
+                    spare=pk in spare,
                 )
                 for pk, origin in served.items()
                 if pk not in lasting

@@ -23,12 +23,17 @@ class Queue:
 
 
 @transaction.atomic(savepoint=False)
-def next_records(member: Member, stage: str, limit: int, keep: Collection[int] = ()) -> Queue:
-    """Serve and hold the next records. Those held before are let go, except `keep`, which are not served again."""
+def next_records(
+    member: Member, stage: str, limit: int, keep: Collection[int] = (), in_view: int | None = None
+) -> Queue:
+    """Serve and hold the next records. Those held before are let go, except `keep`, which are not served again.
+
+    With `in_view`, the records after the first so many are only fetched ahead.
+    """
     member.review.lock()
     picker = Picker(member, stage, limit, set(keep))
     picker.pick()
-    picker.hold()
+    picker.hold(limit if in_view is None else in_view)
     return Queue(list(picker.picked), picker.advice, picker.pilot_ids, picker.share_is_done)
 
 

@@ -11,7 +11,7 @@ from reviews.jobs.queueing import request_job
 from reviews.models import Batch, Record, Review
 from reviews.prepared import prepared
 from screening.models import Duty, Origin, Outcome, Resolution, Reveal, Stance, Status, Value, Vote
-from screening.rules.consensus import Cast, Verdict, combine, live_votes, one_vote_each, resolution_holds, votes_needed
+from screening.rules.consensus import Cast, Verdict, combine, disagreement, live_votes, one_vote_each, votes_needed
 
 Place = tuple[int, str]  # a kept record and a stage
 _OUTCOME_FIELDS = ["status", "reason", "resolution", "by_automation", "has_maybe", "votes", "open_places", "from_queue"]
@@ -46,9 +46,6 @@ def _settle(review: Review, ids: list[int]) -> None:
     found = _with_duplicates(ids)
     draws = {pk: draw for pk, kept, draw, status in found if kept is None and status == Batch.Status.DONE}
     kept_of = {pk: kept or pk for pk, kept, _, status in found if (kept or pk) in draws and status == Batch.Status.DONE}
-    groups = defaultdict(set)
-    for pk, kept in kept_of.items():
-        groups[kept].add(pk)
     before = {(row.record_id, row.stage): row for row in _outcomes_of(ids)}
     facts = _read_facts(kept_of)
 
@@ -58,7 +55,7 @@ def _settle(review: Review, ids: list[int]) -> None:
         owing = {duty.member_id for duty in its.duties} - {vote.member for vote in counted}
         if counted or owing:
             needed = votes_needed(review, place[1], draws[place[0]])
-            outcomes[place] = _outcome(review, place, its, counted, groups[place[0]], needed, len(owing))
+            outcomes[place] = _outcome(review, place, its, counted, needed, len(owing))
             votes[place] = counted
 
     if gone := [row.pk for place, row in before.items() if place not in outcomes]:
@@ -90,12 +87,13 @@ def _read_facts(kept_of: dict[int, int]) -> dict[Place, _Facts]:
     return facts
 
 
-def _outcome(
-    review: Review, place: Place, facts: _Facts, votes: list[Cast], group: set[int], needed: int, owed: int
-) -> Outcome:
-    voted = {cast.record for cast in facts.casts}
-    resolution = next((r for r in facts.resolutions if resolution_holds(r.merged, r.voted, group, voted)), None)
-    verdict = Verdict(resolution.value, resolution.reason_id) if resolution else combine(place[1], votes, needed, owed)
+def _outcome(review: Review, place: Place, facts: _Facts, votes: list[Cast], needed: int, owed: int) -> Outcome:
+    verdict, resolution = combine(place[1], votes, needed, owed), None
+    if verdict.status == Status.CONFLICT:
+        holding = [r for r in facts.resolutions if r.answers == disagreement(vote.value for vote in votes)]
+        # Merged copies may have been resolved differently, and an include must not be lost.
+        if resolution := max(holding, key=lambda r: (r.value == Value.INCLUDE, r.pk), default=None):
+            verdict = Verdict(resolution.value, resolution.reason_id)
     pending = verdict.status == Status.PENDING
     return Outcome(
         review=review,
@@ -183,7 +181,7 @@ def _duties_on(ids: Collection[int]) -> QuerySet:
 
 @prepared
 def _resolutions_of(ids: Collection[int]) -> QuerySet:
-    return Resolution.objects.filter(record__in=ids, reopened_at=None).order_by("-id")
+    return Resolution.objects.filter(record__in=ids, reopened_at=None)
 
 
 @prepared

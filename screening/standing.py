@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from reviews.models import Member, Record, Review
 from reviews.prepared import prepared
@@ -80,3 +81,13 @@ def progress(member: Member, stage: str) -> Progress:
         pending=counts.get(Status.PENDING, 0),
         mine=Stance.objects.filter(member=member, stage=stage).count(),
     )
+
+
+def stranded(review: Review, stage: str) -> int:
+    """How many records lack a vote that no member is left to give."""
+    waiting = live_outcomes(review, stage).filter(status=Status.PENDING, open_places__gt=0)
+    for voter in review.members.voters():
+        voted = Stance.objects.filter(outcome=OuterRef("pk"), member=voter)
+        aside = voter.recusals.values(kept=Coalesce("record__merged_into", "record"))
+        waiting = waiting.filter(Exists(voted) | Q(record__in=aside))
+    return waiting.count()

@@ -16,5 +16,5 @@ class TokenAuthentication(authentication.TokenAuthentication):
 
 
 class TokenSchema(TokenScheme):
-    target_class = TokenAuthentication
+    target_class = "reviews.web.authentication.TokenAuthentication"
     priority = 1

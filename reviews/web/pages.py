@@ -27,7 +27,7 @@ def signed_in_page(view: View) -> View:
         if not request.user.is_authenticated:
             return HttpResponse(status=401) if scripted else redirect_to_login(request.get_full_path())
         try:
-            if "%00" in request.META.get("QUERY_STRING", "") or any("\0" in text for text in request.POST.values()):  # type: ignore[operator]
+            if "%00" in request.META.get("QUERY_STRING", "") or any("\0" in text for text in request.POST.values()):
                 raise Refusal("Text cannot hold a null character.")
             response = view(request, **parts)
         except Refusal as refusal:

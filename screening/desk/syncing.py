@@ -18,11 +18,13 @@ from screening.desk.cards import build_cards
 from screening.models import Origin, Ranking, Stage, Value
 from screening.queue import Queue, let_go, next_records, serve_again, skip_record
 from screening.rankings import ranking_for, suggestions_for
-from screening.standing import progress, stopped_through
+from screening.standing import progress, stopped_through, stranded
 from screening.voting import Ballot, cast_votes
 
 SKIP = "skip"
 FETCHED_AHEAD = 16
+# So many of those may reach the screen before the page next reports.
+IN_VIEW = 2
 CARD_TEMPLATES = {Stage.ABSTRACT: "desk/_abstract_card.html", Stage.FULLTEXT: "fulltext/_card.html"}
 
 
@@ -62,13 +64,13 @@ def sync(request: HttpRequest, member: Member) -> HttpResponse:
         if stage := asked.validated_data.get("leaving"):
             let_go(member, stage)
         refused = _save(member, asked.validated_data["votes"])
-        queue = next_records(member, refill["stage"], FETCHED_AHEAD, refill["keep"]) if refill else None
+        queue = next_records(member, refill["stage"], FETCHED_AHEAD, refill["keep"], IN_VIEW) if refill else None
     described = describe_queue(member, refill["stage"], queue, refill["keep"], refill["have"]) if queue else None
     return JsonResponse({"refused": refused, "queue": described})
 
 
 def _save(member: Member, entries: list[dict[str, Any]]) -> dict[str, str]:
-    refused = {}
+    refused: dict[str, str] = {}
     for skips, group in groupby(entries, lambda entry: entry["value"] == SKIP):
         run = list(group)
         if skips:
@@ -105,7 +107,6 @@ def describe_queue(member: Member, stage: str, queue: Queue, keep: list[int], ha
     ranking = queue.advice.ranking if queue.advice else None
     counts = progress(member, stage)
     status = {**context, "progress": counts, "ranking": ranking}
-    ending = {**status, "share_is_done": queue.share_is_done, "stopped": lambda: stopped_through(member.review)}
     return {
         "ids": queue.record_ids,
         "cards": {
@@ -114,9 +115,14 @@ def describe_queue(member: Member, stage: str, queue: Queue, keep: list[int], ha
         },
         "suggestions": dict(zip(shown, suggestions_for(queue.advice, shown), strict=True)),
         "status": render_to_string("desk/_status.html", status),
-        "ending": "" if queue.record_ids else render_to_string("desk/_ending.html", ending),
+        "ending": "" if queue.record_ids else _ending(member, stage, queue, status),
         "pulse": _pulse(member, ranking if stage == Stage.ABSTRACT else ranking_for(member.review, member)),
     }
+
+
+def _ending(member: Member, stage: str, queue: Queue, status: dict[str, Any]) -> str:
+    why = {"queue": queue, "stopped": stopped_through(member.review), "stranded": stranded(member.review, stage)}
+    return render_to_string("desk/_ending.html", status | why)
 
 
 def _pulse(member: Member, ranking: Ranking | None) -> str:

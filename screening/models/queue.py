@@ -20,6 +20,8 @@ class Serving(models.Model):
     origin = models.CharField(max_length=10, choices=Origin)
     served_at = models.DateTimeField(auto_now_add=True)
     held_until = models.DateTimeField(null=True)
+    # Fetched by a page beyond what it shows, so a colleague with nothing else to do may take it.
+    spare = models.BooleanField(default=False)
     skipped_at = models.DateTimeField(null=True)
     voted = models.BooleanField(default=False)
 

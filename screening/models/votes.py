@@ -86,9 +86,8 @@ class Resolution(models.Model):
     stage = models.CharField(max_length=10, choices=Stage)
     value = models.CharField(max_length=10, choices=Value)
     reason = models.ForeignKey(Reason, models.CASCADE, null=True, related_name="+")
-    # The record with its duplicates at the time, and those of them that had votes.
-    merged = models.JSONField()
-    voted = models.JSONField()
+    # The values of the votes that it settled.
+    answers = models.JSONField()
     created_at = models.DateTimeField(auto_now_add=True)
     reopened_at = models.DateTimeField(null=True)
 

@@ -142,8 +142,7 @@ def _carry_over(heir_of: dict[int, int], file_votes: set[int]) -> None:
         vote.covers = groups[vote.record_id][1:] or None
     Vote.objects.bulk_create(votes)
     for resolution in Resolution.objects.filter(record__in=heir_of, outcomes__isnull=False).distinct():
-        resolution.record_id = heir = heir_of[resolution.record_id]
-        resolution.merged, resolution.voted = groups[heir], [heir]
+        resolution.record_id = heir_of[resolution.record_id]
         resolution.save()
     for model, unique in _FOLLOWERS.items():
         rows = model._default_manager.all()

@@ -21,6 +21,7 @@ from screening.reports.progress import (
 )
 from screening.reports.wording import counted
 from screening.rules.flow import count_flow
+from screening.standing import stranded
 from screening.updates.rounds import Round, rounds_of
 from screening.voting import recusals
 
@@ -130,6 +131,11 @@ def _work(member: Member, abstracts: StageOverview, full_texts: StageOverview) -
     if not waiting and not conflicts:
         yield Step("Screening is complete, and the flow diagram shows it all.", "Open the diagram", "prisma/")
         yield Step("Citesift has drafted how the studies were selected.", "Read the methods text", "methods/")
+    elif stuck := sum(stranded(member.review, stage) for stage in Stage):
+        text = f"{counted(stuck, 'record')} cannot get enough votes: everybody has voted or stepped aside."
+        yield Step(text, "Invite a colleague" if member.can(Can.MANAGE) else "See the team", "team/")
+        if member.can(Can.MANAGE):
+            yield Step("Or let fewer votes decide a record.", "Change the voting", "voting/")
     elif waiting and not abstracts.for_me and not full_texts.for_me:
         yield Step(f"Colleagues have yet to vote on {counted(waiting, 'record')}.", "Browse the records", "records/")
 

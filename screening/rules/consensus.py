@@ -85,6 +85,6 @@ def combine(stage: str, votes: Collection[Cast], needed: int, owed: int = 0) -> 
     return Verdict(EXCLUDE, reasons.pop() if len(reasons) == 1 else None, by_automation=by_people < needed)
 
 
-def resolution_holds(was_merged: Iterable[int], was_voted: Iterable[int], merged: set[int], voted: set[int]) -> bool:
-    """A resolution answers the votes that it saw. It rests while a merge adds others, or an unmerge takes some away."""
-    return voted <= set(was_merged) and set(was_voted) <= merged
+def disagreement(values: Iterable[str]) -> list[str]:
+    """What a resolution answers. It holds only while its record is in conflict with just these votes."""
+    return sorted(values)

@@ -8,8 +8,8 @@ from reviews.errors import Refusal
 from reviews.log import log_event
 from reviews.models import Member, Record, Review
 from screening.blinding import on_records
-from screening.models import Outcome, Resolution, Status, Vote
-from screening.rules.consensus import fault_in_decision
+from screening.models import Outcome, Resolution, Stance, Status
+from screening.rules.consensus import disagreement, fault_in_decision
 from screening.settling import settle
 from screening.standing import live_outcomes
 from screening.voting import recusals
@@ -39,8 +39,7 @@ def resolve(member: Member, record: Record, stage: str, value: str, reason_id: i
         stage=stage,
         value=value,
         reason_id=reason_id,
-        merged=[record.pk, *record.duplicates.values_list("id", flat=True)],
-        voted=sorted(set(Vote.objects.filter(on_records([record.pk]), stage=stage).values_list("record", flat=True))),
+        answers=disagreement(Stance.objects.filter(record=record, stage=stage).values_list("value", flat=True)),
     )
     settle(review, [record.pk])
     return resolution
@@ -53,7 +52,7 @@ def reopen(member: Member, record: Record, stage: str) -> None:
     outcome = Outcome.objects.filter(record=record, stage=stage, resolution__isnull=False).first()
     if outcome is None:
         raise Refusal("That record has no resolution to reopen.")
-    Resolution.objects.filter(pk=outcome.resolution_id).update(reopened_at=timezone.now())
+    Resolution.objects.filter(on_records([record.pk]), stage=stage, reopened_at=None).update(reopened_at=timezone.now())
     log_event(
         member, "reopened", f"reopened the conflict on the {outcome.get_stage_display().lower()}", record_id=record.pk
     )

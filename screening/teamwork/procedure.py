@@ -52,7 +52,7 @@ class Effect:
 def effect_of(review: Review, wanted: Procedure) -> Effect:
     now = Procedure.of(review)
     owed = Duty.objects.filter(record=OuterRef("record"), stage=OuterRef("stage"), owed=True)
-    outcomes = Outcome.objects.filter(review=review, resolution=None).annotate(owed=Exists(owed))
+    outcomes = Outcome.objects.filter(review=review).annotate(owed=Exists(owed))
     reopened = completed = hidden = 0
     record_ids = []
     for pk, stage, status, votes, draw, is_owed in outcomes.values_list(

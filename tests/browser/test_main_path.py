@@ -81,5 +81,5 @@ def test_two_reviewers_go_from_the_first_link_to_suggestions_and_an_export(fresh
     with download.value.path().open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
     assert len(rows) == 400
-    assert sum(row["Outcome"] not in ("Not screened", "Awaiting votes") for row in rows) == 20
+    assert sum(row["Outcome"] not in ("Not yet screened", "Awaiting votes") for row in rows) == 20
     assert "Traceback" not in fresh_server.log

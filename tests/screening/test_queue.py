@@ -68,7 +68,9 @@ def test_records_on_an_abandoned_screen_come_free(team, monkeypatch):
 
 def test_with_nothing_else_left_i_take_what_a_colleague_only_fetched_ahead(team):
     team.add(10)
-    hers = queue(team, "alice", 10)
+    queue(team, "alice", 10)
+    assert queue(team, "bob", 10) == []
+    hers = next_records(team.alice, "abstract", 10, in_view=2).record_ids
     his = queue(team, "bob", 10)
     assert his == hers[6:]
     assert queue(team, "alice", 10, keep=hers[:1]) == hers[1:6]

@@ -44,8 +44,8 @@ def comparable(response, world):
     content = response.whole
     if content.startswith(b"PK"):
         content = repr(
-            CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
-            .get_sheet_by_index(0)
+            CalamineWorkbook.from_filelike(io.BytesIO(content))
+            .get_sheet_by_index(0, load_merged_cells=False)
             .to_python()
         ).encode()
     told = b"\n".join([response.get("Location", "").encode(), response.get("HX-Trigger", "").encode(), content])

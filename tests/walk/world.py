@@ -118,6 +118,7 @@ class World:
             "keyword_id": team.review.keywords.get().pk,
             "study_id": team.review.known_studies.create(title=HOSTILE).pk,
             "search_id": start_search(team.alice, "strategy", {"text": "gout.ti."}).pk,
+            "import_id": 0,
             "load_id": Load.objects.create(title=HOSTILE, order={}).pk,
             "move_in_id": MoveIn.objects.create(batch=batch, member=team.alice, choices=[], with_annotations=False).pk,
             "pdf_id": attach_pdf(

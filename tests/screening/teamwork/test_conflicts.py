@@ -47,3 +47,18 @@ def test_the_exported_history_leaves_out_hidden_votes_and_keeps_text_as_text(dua
     text = b"".join(dual.api("alice").get(dual.api_url("history.csv")).streaming_content).decode()
     assert text.count("voted") == 2
     assert ",'=1+1,voted Exclude on the title and abstract," in text
+
+
+@pytest.mark.parametrize(
+    ("later", "status"),
+    [
+        ([("carol", "include")], "include"),
+        ([("alice", "include")], "conflict"),
+        ([("bob", "withdrawn"), ("carol", "withdrawn"), ("alice", "include")], "pending"),
+    ],
+)
+def test_a_resolution_does_not_outlive_the_votes_that_it_answered(dual, conflict, later, status):
+    dual.api("rita").post(dual.api_url(f"records/{conflict}/resolution/"), {"value": "exclude"})
+    for name, value in later:
+        dual.vote(name, conflict, value)
+    assert dual.review.outcomes.get(record=conflict).status == status

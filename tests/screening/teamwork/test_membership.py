@@ -78,3 +78,11 @@ def test_the_sample_review_gives_suggestions_after_six_votes(team):
         )
     run_jobs()
     assert team.api("alice").get(team.api_url("queue/")).json()["results"][0]["suggestion"] == "include"
+
+
+def test_the_overview_says_when_nobody_is_left_to_give_a_vote(dual):
+    dual.vote("alice", dual.add(1)[0], "include")
+    for name in ("bob", "carol", "rita"):
+        assert "cannot get enough votes" not in dual.client("alice").get(dual.url()).text
+        dual.api("alice").delete(dual.api_url(f"members/{getattr(dual, name).pk}/"))
+    assert "1 record cannot get enough votes" in dual.client("alice").get(dual.url()).text
