@@ -38,7 +38,7 @@ def to_citation(
     decisions: Fields | None = None,
 ) -> Citation:
     """Takes a record's STORED_FIELDS, or the first of them."""
-    values = {"title": title, "abstract": abstract, "year": year, "journal": journal, "doi": doi, "pmid": pmid}
+    values: Fields = {"title": title, "abstract": abstract, "year": year, "journal": journal, "doi": doi, "pmid": pmid}
     values.update(details)
     if merged:
         values.update(merged)
@@ -50,7 +50,7 @@ def to_citation(
         values["extra"] = extra | values.get("extra", {})
     if decisions:
         values["decisions"] = OutsideDecisions(**decisions)
-    return Citation(**values)  # type: ignore[arg-type]
+    return Citation(**values)
 
 
 def _fill_gaps(values: Fields, fetched: Fields) -> None:

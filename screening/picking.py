@@ -86,6 +86,7 @@ class Picker:
         self.picked: dict[int, str] = {}
         """Records, each with how it came up."""
         self.pilot_ids: set[int] = set()
+        self.pilot_left = 0
         self.share_is_done = False
 
         unanswered = [_Served(*row) for row in _unanswered(self.review.pk, stage)]
@@ -106,6 +107,7 @@ class Picker:
     def pick(self) -> None:
         resting = {row.record_id for row in self.skipped if row.skipped_at and row.skipped_at > self.now - SKIP_REST}
         owed = self._owed()
+        self.pilot_left = sum(bool(pilot) for _, _, pilot in owed)
         self._take_owed([duty for duty in owed if duty[0] not in resting])
         self.share_is_done = self._share_is_done()
         if not self.share_is_done:

@@ -19,6 +19,7 @@ class Queue:
     record_ids: list[int]
     advice: Advice | None
     pilot_ids: set[int]
+    pilot_left: int
     share_is_done: bool
 
 
@@ -34,7 +35,7 @@ def next_records(
     picker = Picker(member, stage, limit, set(keep))
     picker.pick()
     picker.hold(limit if in_view is None else in_view)
-    return Queue(list(picker.picked), picker.advice, picker.pilot_ids, picker.share_is_done)
+    return Queue(list(picker.picked), picker.advice, picker.pilot_ids, picker.pilot_left, picker.share_is_done)
 
 
 @transaction.atomic

@@ -8,7 +8,7 @@ from predictions.model import choosing
 from predictions.model.showing import describe_model, explain_suggestion
 from predictions.models.forest import ForestSettings
 from reviews.models import Can, Job
-from reviews.web.api import Call, endpoint
+from reviews.web.api import Call, JobShape, endpoint
 from screening.desk.cards import record_or_404
 
 
@@ -62,17 +62,11 @@ class WordClusters(serializers.Serializer):
     file_name = serializers.CharField(source="clusters_file_name", help_text="Empty if made from the review's text.")
 
 
-class ClustersJob(serializers.Serializer):
-    status = serializers.CharField()
-    progress = serializers.FloatField()
-    error = serializers.CharField()
-
-
 class ModelDescription(ModelChoices):
     still_needed = serializers.CharField(allow_null=True, help_text="Why there are no suggestions yet.")
     forest = TrainedForest(allow_null=True)
     clusters = WordClusters(allow_null=True)
-    clusters_job = ClustersJob(allow_null=True)
+    clusters_job = JobShape(allow_null=True)
 
 
 class PathsUpload(serializers.Serializer):
@@ -115,7 +109,7 @@ def change_model(call: Call) -> dict[str, Any]:
     return describe_model(call.member)
 
 
-@endpoint(Can.MANAGE, body=PathsUpload, reply=ClustersJob, status=202)
+@endpoint(Can.MANAGE, body=PathsUpload, reply=JobShape, status=202)
 def set_word_clusters(call: Call) -> Job:
     """Load Brown clusters from a `paths` file or, with no file, build them from the review's own text."""
     file = call.data.get("file")

@@ -47,6 +47,17 @@ def guess_database(file_format: str, citations: list[Citation]) -> str:
     return guesses[0][0] if guesses and guesses[0][1] * 2 > len(citations) else ""
 
 
+def database_in_name(file_name: str) -> str:
+    """The database that a file such as `embase_2024.csv` is named after, or "" unless there is just one."""
+    words = f" {_words(file_name)} "
+    named = [database for database in DATABASES if f" {_words(database)} " in words]
+    return named[0] if len(named) == 1 else ""
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall("[a-z]+", text.lower()))
+
+
 def _database_of(citation: Citation) -> str:
     telling = (f"{name}={citation.extra[name][0][:100]}" for name in _TELLING_FIELDS if name in citation.extra)
     text = "\n".join([*citation.links[:5], *citation.extra, *telling])

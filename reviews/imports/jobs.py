@@ -3,11 +3,12 @@ from dataclasses import asdict
 
 from reviews.errors import Refusal
 from reviews.formats.citation import Citation
-from reviews.formats.databases import REGISTERS
+from reviews.formats.databases import REGISTERS, database_in_name
 from reviews.formats.reading import Reading, UnknownColumns, read_citations
 from reviews.imports.batches import fill_batch
 from reviews.imports.uploads import upload_path
 from reviews.models import Batch, Job
+from reviews.models.jobs import TryLater
 
 READING_SHARE = 0.7
 """Of an import's time. Finding duplicates takes the rest."""
@@ -17,6 +18,9 @@ def run_import(job: Job) -> None:
     waiting = Batch.objects.filter(pk=job.arguments["batch"], status=Batch.Status.QUEUED)
     if not (batch := waiting.select_related("review", "member").first()):
         return
+    # In the order of uploading, so that the copy that is kept does not depend on chance, and each is compared once.
+    if Job.objects.filter(review=batch.review, kind=job.kind, id__lt=job.pk, finished_at=None).exists():
+        raise TryLater("Waiting for the upload before it.", 0.3)
     try:
         reading = read_citations(upload_path(batch), columns=batch.columns)
         fill_batch(
@@ -41,6 +45,6 @@ def _described(batch: Batch, reading: Reading) -> Iterator[Citation]:
     batch.warnings = [asdict(warning) for warning in reading.warnings]
     batch.has_decisions |= bool(reading.rayyan_log)
     if not batch.source:
-        batch.source = reading.source
-        if reading.source in REGISTERS and batch.method == Batch.Method.DATABASE:
+        batch.source = reading.source or database_in_name(batch.name)
+        if batch.source in REGISTERS and batch.method == Batch.Method.DATABASE:
             batch.method = Batch.Method.REGISTER

@@ -3,7 +3,6 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils import timezone
 
 from reviews.formats.columns import FIELD_LABELS
 from reviews.formats.databases import DATABASES
@@ -51,7 +50,7 @@ def show_upload(request: HttpRequest, upload: uploads.Upload) -> HttpResponse:
 
 @review_page(get=Can.VIEW, post=Can.EDIT)
 def imports(request: HttpRequest, member: Member) -> HttpResponse:
-    form = UploadForm(initial={"searched_on": timezone.localdate()})
+    form = UploadForm()
     if request.method == "POST" and (form := UploadForm(request.POST, request.FILES)).is_valid():
         files = form.cleaned_data.pop("file")
         started = [uploads.start_import(member, file.name, file.chunks(), **form.cleaned_data) for file in files]

@@ -106,7 +106,7 @@ def describe_queue(member: Member, stage: str, queue: Queue, keep: list[int], ha
     shown = [*keep, *queue.record_ids]
     ranking = queue.advice.ranking if queue.advice else None
     counts = progress(member, stage)
-    status = {**context, "progress": counts, "ranking": ranking}
+    status = {**context, "progress": counts, "ranking": ranking, "pilot_left": queue.pilot_left}
     return {
         "ids": queue.record_ids,
         "cards": {

@@ -7,7 +7,7 @@ from reviews.imports.api import ImportWarning
 from reviews.jobs.queueing import latest_job
 from reviews.models import Batch, Can, Job, Review
 from reviews.sources.facts import is_retracted
-from reviews.web.api import Call, PageQuery, endpoint, page_of, paged
+from reviews.web.api import Call, JobShape, PageQuery, endpoint, page_of, paged
 from screening.desk.cards import record_or_404
 from screening.fulltext.pdfs import lacking_pdf
 from screening.models.outside import PairUpload
@@ -18,13 +18,6 @@ from screening.outside.coverage import coverage_of
 from screening.outside.fetched import marks_on
 from screening.outside.pairs import latest_upload, start_pair_upload
 from screening.outside.pdfs import missing_pdfs, start_fetching_pdfs
-
-
-class OutsideJob(serializers.Serializer):
-    status = serializers.CharField()
-    progress = serializers.FloatField()
-    message = serializers.CharField()
-    error = serializers.CharField()
 
 
 class FieldCoverageShape(serializers.Serializer):
@@ -45,7 +38,7 @@ class CoverageShape(serializers.Serializer):
 
 class PairUploadShape(serializers.Serializer):
     name = serializers.CharField()
-    job = OutsideJob()
+    job = JobShape()
     pairs = serializers.IntegerField()
     pairs_used = serializers.IntegerField()
     records = serializers.IntegerField()
@@ -57,7 +50,7 @@ class EnrichmentSwitch(serializers.Serializer):
 
 
 class EnrichmentState(EnrichmentSwitch):
-    job = OutsideJob(allow_null=True)
+    job = JobShape(allow_null=True)
     coverage = CoverageShape()
     pair_upload = PairUploadShape(allow_null=True, help_text="The latest.")
 
@@ -135,7 +128,7 @@ class FetchedBatch(serializers.Serializer):
     name = serializers.CharField()
     status = serializers.CharField(source="state")
     error = serializers.CharField(source="failure")
-    job = OutsideJob(allow_null=True)
+    job = JobShape(allow_null=True)
     records = serializers.IntegerField(source="record_count")
     warnings = ImportWarning(many=True)
     search_log = serializers.JSONField()
@@ -185,7 +178,7 @@ def list_chased_records(call: Call, batch_id: int) -> dict[str, Any]:
     return paged(call, ranked_records(batch))
 
 
-@endpoint(Can.EDIT, reply=OutsideJob, status=202)
+@endpoint(Can.EDIT, reply=JobShape, status=202)
 def fetch_open_access_pdfs(call: Call) -> Job:
     """Attach an open-access PDF to each sought report that has none, where a service names one."""
     return start_fetching_pdfs(call.member)
@@ -197,7 +190,7 @@ class MissingPdfShape(serializers.Serializer):
 
 
 class OpenAccessState(serializers.Serializer):
-    job = OutsideJob(allow_null=True)
+    job = JobShape(allow_null=True)
     lacking = serializers.IntegerField(help_text="Sought reports without a PDF.")
     count = serializers.IntegerField()
     results = MissingPdfShape(many=True)

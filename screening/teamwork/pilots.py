@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from reviews.errors import Refusal
-from reviews.log import log_event, notify
+from reviews.log import log_event
 from reviews.models import Member, Review
 from reviews.records import kept_ids, kept_records
 from screening.duties import assign, release
@@ -43,10 +43,6 @@ def start_pilot(owner: Member, size: int) -> Pilot:
         assign(voter, sample, Stage.ABSTRACT, origin=Origin.RANDOM, pilot=pilot)
     text = f"started a pilot of {len(sample)} random records for {len(voters)} people"
     log_event(owner, "pilot", text, records=len(sample), people=len(voters))
-    notify(
-        [voter.pk for voter in voters if voter != owner],
-        f"{owner} has started a pilot. Its {len(sample)} records come first in your queue.",
-    )
     return pilot
 
 

@@ -35,15 +35,23 @@ refillWith({
   },
 });
 
+const inPilot = (id) => /^\s*<article[^>]* data-pilot/.test(cards.get(id) ?? "");
+// From the last pilot record until the reviewer chooses to go on.
+let pausedAfterPilot = false;
+
 function advance() {
-  show(returning.pop() ?? upcoming.shift() ?? null);
+  const next = returning.at(-1) ?? upcoming[0];
+  if (current !== null) pausedAfterPilot = inPilot(current);
+  if (inPilot(next)) pausedAfterPilot = false;
+  show(pausedAfterPilot ? null : (returning.pop() ?? upcoming.shift() ?? null));
 }
 
 let shownHtml;
 function show(id) {
   current = id;
   const box = byId("card");
-  const html = id === null ? ending || '<p class="empty muted">Fetching the next records…</p>' : cards.get(id);
+  const between = upcoming.length ? byId("pilot-end").innerHTML : ending;
+  const html = cards.get(id) ?? (between || '<p class="empty muted">Fetching the next records…</p>');
   if (html !== shownHtml) {
     const hadFocus = shownHtml === undefined || box.contains(document.activeElement);
     box.innerHTML = shownHtml = html;
@@ -99,6 +107,10 @@ function undo() {
 byId("desk").addEventListener("click", ({ target }) => {
   const button = target.closest("[data-vote]");
   if (button) decide(button.dataset.vote, Number(button.dataset.reason) || null);
+  if (target.id === "go-on") {
+    pausedAfterPilot = false;
+    advance();
+  }
 });
 byId("undo").addEventListener("click", undo);
 

@@ -23,7 +23,13 @@ def test_three_people_go_from_the_pilot_to_the_diagram(embedded, new_page, tmp_p
     alice.get_by_label("Number of records").fill("4")
     alice.get_by_role("button", name="Start the pilot").click()
     expect(alice.get_by_text("Running: 4 records")).to_be_visible()
-    pilot = vote(alice, "screen/", 4)
+    alice.get_by_role("link", name="Screen the pilot").click()
+    expect(alice.locator("#status")).to_contain_text("Pilot: 4 records left")
+    pilot = screen(alice, 4)
+    expect(alice.get_by_text("That was your last pilot record")).to_be_visible()
+    alice.get_by_role("button", name="Keep screening").click()
+    assert current(alice)[0] not in pilot
+    wait_until_saved(alice)
     assert vote(bob, "screen/", 4) == pilot
     # Carol reads the criteria the other way round on the first record.
     keys = list(pilot.values())
