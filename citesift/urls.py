@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from citesift.keeping import urls as keeping
@@ -41,7 +41,7 @@ FEATURES = [
     keeping,
 ]
 
-api = [
+api: list[URLPattern | URLResolver] = [
     path("reviews/<int:review_id>/", include([pattern for feature in FEATURES for pattern in feature.api])),
     path("schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
     *teamwork.site_api,

@@ -24,7 +24,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     from tqdm import tqdm
 
-    from citesift.keeping.exporting import declare_export, export_review
+    from citesift.keeping.exporting import declare_export, export_review, taken_back_on
     from citesift.keeping.importing import import_review
     from reviews.models import Member, Role, User
     from reviews.models.jobs import TryLater
@@ -45,8 +45,10 @@ def run(arguments: argparse.Namespace) -> None:
             owner = Member.objects.active().filter(review=arguments.review, user=user, role=Role.OWNER).first()
             if owner is None:
                 raise Refusal(f"{user.email} does not own a review {arguments.review}.")
+            declared = declare_export(owner, unblind=arguments.unblind)
             try:
-                export_review(owner, arguments.file, declare_export(owner, unblind=arguments.unblind), report)
+                with taken_back_on(BaseException, declared):
+                    export_review(owner, arguments.file, declared, report)
             except TryLater as busy:
                 raise Refusal(f"{busy} Try again in a moment.") from None
             result = f"Saved “{owner.review}” in {arguments.file}."

@@ -74,7 +74,7 @@ class Writer:
 
     def add_table(self, name: str, rows: Iterable[Row]) -> None:
         count = 0
-        with io.BufferedWriter(self._zipped.open(f"tables/{name}.jsonl", "w", force_zip64=True), _BLOCK) as entry:  # type: ignore[type-var]
+        with io.BufferedWriter(self._zipped.open(f"tables/{name}.jsonl", "w", force_zip64=True), _BLOCK) as entry:
             for row in rows:
                 entry.write(to_json(row) + b"\n")
                 count += 1

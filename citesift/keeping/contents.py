@@ -20,6 +20,7 @@ from citesift.keeping.shapes import (
     if_there,
     maybe,
     one_of,
+    shape_of,
     some,
     those_there,
     up_to,
@@ -85,9 +86,10 @@ def _digest(value: Any, numbering: Numbering) -> str:
 
 def _feature_set(value: Any, numbering: Numbering) -> str:
     try:
-        return parse_feature_set(fit(str, value, numbering)[:200]) and value[:200]
+        parse_feature_set(fit(shape_of(ForestSettings._meta.get_field("features")), value, numbering))
     except Refusal:
         raise Misfit("is not a set of features") from None
+    return value
 
 
 def _vote_key(key: Any, numbering: Numbering) -> str | None:
@@ -192,7 +194,7 @@ TABLES = [
         "servings",
         Serving,
         "id record member stage origin served_at skipped_at voted",
-        left_out="review held_until",
+        left_out="review held_until spare",
         only=lambda owner: Q(voted=True) | Q(skipped_at__isnull=False),
     ),
     Table(
@@ -205,7 +207,7 @@ TABLES = [
         "resolutions",
         Resolution,
         "id record member stage reason created_at reopened_at",
-        {"value": one_of([Value.INCLUDE.value, Value.EXCLUDE.value]), "merged": _RECORDS, "voted": _RECORDS},
+        {"value": one_of([Value.INCLUDE.value, Value.EXCLUDE.value]), "answers": [one_of(Value.values)]},
     ),
     Table(
         "notes",

@@ -1,7 +1,8 @@
 """Writing one review to an archive. It holds hidden votes, so this can be an unblinding."""
 
 from collections.abc import Callable, Iterator
-from datetime import datetime, timedelta
+from contextlib import contextmanager
+from datetime import timedelta
 from pathlib import Path
 
 from django.db import transaction
@@ -17,7 +18,7 @@ from library.models import Delivery
 from reviews.errors import Refusal
 from reviews.jobs.queueing import request_job
 from reviews.log import log_event
-from reviews.models import Batch, Job, Member, Role
+from reviews.models import Batch, Event, Job, Member, Role
 from reviews.models.jobs import TryLater
 from screening.blinding import visible_labels, visible_notes, visible_votes
 from screening.models import Label, Note, Outcome, Status, Vote
@@ -56,18 +57,17 @@ def _hidden_rows(owner: Member) -> Iterator[QuerySet]:
 
 
 @transaction.atomic
-def declare_export(owner: Member, *, unblind: bool) -> int | None:
-    """Write the export into the history first, so that the archive tells of it too. Returns the unblinding's id."""
+def declare_export(owner: Member, *, unblind: bool) -> Event:
+    """Write the export into the history first, so that the archive tells of it too."""
     owner.review.lock()
     count = count_hidden(owner)
     records = f"{count:,} record{pluralize(count)}"
     if count and not unblind:
         raise Refusal(f"The archive shows you the hidden votes on {records}. Confirm the unblinding.")
     if not count:
-        log_event(owner, "exported", "exported the whole review as an archive")
-        return None
+        return log_event(owner, "exported", "exported the whole review as an archive")
     text = f"exported the whole review as an archive, with the hidden votes on {records}"
-    return log_event(owner, "unblinded", text, records=count, archive=True).pk
+    return log_event(owner, "unblinded", text, records=count, archive=True)
 
 
 @transaction.atomic
@@ -75,9 +75,9 @@ def start_export(owner: Member, *, unblind: bool) -> Job:
     owner.review.lock()
     if (job := latest_export(owner)) and not job.is_over:
         return job
-    unblinding = declare_export(owner, unblind=unblind)
+    declared = declare_export(owner, unblind=unblind)
     _own_jobs(owner).delete()
-    return request_job("archive-export", owner.review, member=owner.pk, unblinding=unblinding)
+    return request_job("archive-export", owner.review, member=owner.pk, event=declared.pk)
 
 
 def _own_jobs(owner: Member) -> QuerySet[Job]:
@@ -99,25 +99,32 @@ def finished_archive(owner: Member) -> Path | None:
 
 
 def run_export(job: Job) -> None:
-    owner = job.its_review.members.active().filter(pk=job.arguments["member"], role=Role.OWNER).first()
-    if owner is None:
-        raise Refusal("Only an owner can export the review.")
-    if job.created_at < _last_chance():
-        raise Refusal("This export was asked for too long ago. Ask for a new one.")
+    review = job.its_review
+    owner = review.members.active().filter(pk=job.arguments["member"], role=Role.OWNER).first()
+    declared = review.events.filter(pk=job.arguments["event"]).first()
+    # The history dates an unblinding, so a failed export must not be tried again days later.
+    if owner is None or declared is None or declared.created_at < timezone.now() - timedelta(days=1):
+        raise Refusal("This export has lapsed. An owner can ask for a new one.")
     path = _archive_path(owner)
     path.parent.mkdir(parents=True, exist_ok=True)
     for earlier in (path, *path.parent.glob(f".{path.name}.*")):
         earlier.unlink(missing_ok=True)
-    export_review(owner, path, job.arguments["unblinding"], job.report)
+    with taken_back_on(Refusal, declared):
+        export_review(owner, path, declared, job.report)
 
 
-def _last_chance() -> datetime:
-    """The history dates an unblinding, so an export must not be retried long after."""
-    return timezone.now() - timedelta(hours=6)
+@contextmanager
+def taken_back_on(failure: type[BaseException], declared: Event) -> Iterator[None]:
+    """An export that gave no file unblinded nobody, and the methods text must not say that it did."""
+    try:
+        yield
+    except failure:
+        declared.delete()
+        raise
 
 
-def export_review(owner: Member, path: Path, unblinding: int | None, report: Report) -> None:
-    """Call `declare_export` first, and pass on what it returns."""
+def export_review(owner: Member, path: Path, declared: Event, report: Report) -> None:
+    """`declared` comes from `declare_export`."""
     review, files = owner.review, set[str]()
     with writing(path, ARCHIVE) as archive:
         with one_moment() as moment:
@@ -125,7 +132,7 @@ def export_review(owner: Member, path: Path, unblinding: int | None, report: Rep
                 raise TryLater("Waiting for an import or a bulk action to end.", 5)
             [settings] = moment.rows(TABLES[0].rows_for(owner), ["blind", "abstract_votes", "fulltext_votes"])
             vars(review).update(settings)
-            if not unblinding and any(map(moment.has, _hidden_rows(owner))):
+            if declared.kind != "unblinded" and any(map(moment.has, _hidden_rows(owner))):
                 raise Refusal(
                     "Someone has cast a hidden vote since you asked. Export again, and confirm the unblinding."
                 )

@@ -114,6 +114,7 @@ def up_to(model: type[models.Model]) -> Check:
 
 def shape_of(field: models.Field) -> Shape:
     """For a column that is not JSON: what both databases can hold in it, and its choices allow."""
+    shape: Shape
     if field.related_model:
         shape = field.related_model
     elif isinstance(field, models.DateField):

@@ -6,14 +6,17 @@ import re
 import pytest
 from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 
 from citesift.keeping import importing
 from citesift.keeping.contents import LEFT_OUT, TABLES
-from citesift.keeping.database import is_numbered, set_last_id
+from citesift.keeping.database import is_numbered, last_id, set_last_id
+from citesift.keeping.exporting import count_hidden
 from library.filling import the_library
 from library.searching import run_search
 from library.sending import already_sent
 from predictions.models.ranker import RankerSettings
+from reviews.formats.citation import Citation, OutsideDecisions
 from reviews.models import Job, Review
 from reviews.team.members import accept_invitation, invite
 from screening.annotating import add_note
@@ -38,11 +41,18 @@ def test_the_archive_knows_every_model_and_field():
         assert all(field.name in table.shapes for field in fields if field.get_internal_type() == "JSONField")
 
 
-def number_from(billions):
+@pytest.fixture
+def number_from(db):
     """Every table's ids then differ from every other's, and from any other number."""
-    for place, table in enumerate(TABLES):
-        if is_numbered(table.model):
-            set_last_id(table.model, billions * 10**9 + place * 10**6)
+    usual = {table.model: last_id(table.model, connection) for table in TABLES if is_numbered(table.model)}
+
+    def renumber(billions):
+        for place, model in enumerate(usual):
+            set_last_id(model, billions * 10**9 + place * 10**6)
+
+    yield renumber
+    for model, last in usual.items():  # PostgreSQL does not roll sequences back.
+        set_last_id(model, last or 1)
 
 
 def by_rank(path):
@@ -62,7 +72,7 @@ def by_rank(path):
     return tables
 
 
-def test_a_review_arrives_whole_with_every_id_renumbered_and_nothing_switched_on(db, tmp_path):
+def test_a_review_arrives_whole_with_every_id_renumbered_and_nothing_switched_on(number_from, tmp_path):
     number_from(7)
     team = whole_review()
     reach_outside(team)
@@ -175,6 +185,14 @@ def test_exporting_hidden_votes_is_a_confirmed_and_reported_unblinding(dual):
     assert dual.api("bob").get(address + "download/").status_code == 400
 
 
+def test_another_tools_decisions_count_as_hidden_votes(dual):
+    [record] = dual.add([Citation("An invented study", decisions=OutsideDecisions({"Dora": "exclude"}))])
+    assert count_hidden(dual.alice) == 1
+    for name in ("alice", "bob"):
+        dual.vote(name, record, "include")
+    assert count_hidden(dual.alice) == 0
+
+
 def test_a_hidden_vote_cast_after_the_request_is_not_exported_unconfirmed(dual):
     [record] = dual.add(1)
     dual.client("alice").post(dual.url("archive-file/"))
@@ -182,6 +200,16 @@ def test_a_hidden_vote_cast_after_the_request_is_not_exported_unconfirmed(dual):
     run_jobs("archive-export")
     assert "confirm the unblinding" in dual.client("alice").get(dual.url("archive-file/")).text
     assert dual.client("alice").get(dual.url("archive-file/download/")).status_code == 400
+
+
+def test_an_export_that_fails_is_no_unblinding(dual):
+    [record] = dual.add(1)
+    dual.vote("bob", record, "exclude")
+    dual.review.pdfs.create(record_id=record, member=dual.bob, name="lost.pdf", digest="0" * 64, size=1)
+    dual.api("alice").post(dual.api_url("archive-file/"), {"unblind": True})
+    run_jobs("archive-export")
+    assert "lost.pdf is missing" in dual.api("alice").get(dual.api_url("archive-file/")).json()["export"]["error"]
+    assert not dual.review.events.filter(kind="unblinded")
 
 
 def test_an_export_waits_for_an_import(team):

@@ -157,22 +157,26 @@ def test_a_backup_replaces_no_other_file_and_needs_data(tmp_path):
     assert not list(tmp_path.glob("*backup.zip*"))
 
 
-def test_an_older_database_is_copied_before_it_is_upgraded_and_its_backup_restores(tmp_path):
-    place, later = unpacked(LATEST, tmp_path), Citesift(tmp_path / "later")
+def test_an_older_database_is_copied_before_it_is_upgraded_and_its_backup_restores(tmp_path, postgres):
+    place, later = unpacked(LATEST, tmp_path), Citesift(tmp_path / "later", {"DATABASE_URL": postgres.new_database()})
     place.environment["CITESIFT_DATA_DIR"] = str(place.data_dir)
-    # As it was under an older version of the sign-in library.
-    assert python(place, "manage.py", "migrate", "mfa", "0001", "--skip-checks").returncode == 0
-    query = "SELECT count(*) FROM django_migrations WHERE app = 'mfa'"
+    # As it was under an older version of the sign-in library, when this table had two columns fewer.
+    assert python(place, "manage.py", "migrate", "socialaccount", "0003", "--skip-checks").returncode == 0
+    database, query = place.data_dir / "citesift.sqlite3", "SELECT * FROM socialaccount_socialapp"
+    columns = "provider, name, client_id, secret, key"
+    sql(database, f"INSERT INTO socialaccount_socialapp ({columns}) VALUES ('invented', 'Old', '', '', '')")
     place.run("backup", tmp_path / "older.zip")
     assert not (place.data_dir / "backups").exists()
 
     assert_whole(place, LATEST)
     [copy] = (place.data_dir / "backups").iterdir()
-    assert sql(copy, query) == [(1,)] != sql(place.data_dir / "citesift.sqlite3", query)
+    assert len(sql(copy, query)[0]) + 2 == len(sql(database, query)[0])
     assert sql(copy, "SELECT count(*) FROM screening_vote")[0][0] > 100
 
     later.run("restore", tmp_path / "older.zip")
-    assert sql(later.data_dir / "citesift.sqlite3", query) == sql(place.data_dir / "citesift.sqlite3", query)
+    later.run("backup", tmp_path / "newer.zip")
+    [row] = tables(tmp_path / "newer.zip")["tables/socialaccount.socialapp.jsonl"]
+    assert (row["name"], row["settings"]) == ("Old", {})
 
 
 def test_newer_or_half_restored_data_is_refused(tmp_path):

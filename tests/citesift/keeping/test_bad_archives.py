@@ -33,7 +33,7 @@ def refusal(path, settings):
 @pytest.mark.parametrize(
     ("table", "changes", "cause"),
     [
-        ("votes", {"record": 10**9}, "record names a record that is not in the archive"),
+        ("votes", {"record": 10**15}, "record names a record that is not in the archive"),
         ("votes", {"value": "perhaps"}, "value is not one of"),
         ("votes", {"stage": "fulltext", "value": "maybe"}, "contradict"),
         ("votes", {"review": 1}, "review is not known"),
@@ -44,7 +44,7 @@ def refusal(path, settings):
         ("review", {"abstract_votes": 0}, "out of range"),
         ("review", {"title": "x" * 301}, "at most 300 characters"),
         ("batches", {"digest": "../../secret-key"}, "digest is not a checksum"),
-        ("records", {"id": 10**9}, "id is not higher"),
+        ("records", {"id": 10**15}, "id is not higher"),
         ("records", {"title": "a\0b"}, "null character"),
         ("records", {"title": "\ud800"}, "broken text"),
         ("records", {"year": 10**6}, "year is not a whole number"),
