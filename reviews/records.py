@@ -4,12 +4,20 @@ from collections.abc import Iterable, Iterator
 
 from django.conf import settings
 from django.db.models import F, QuerySet
+from django.db.models.expressions import RawSQL
 
 from reviews.formats.citation import Citation
 from reviews.jobs.queueing import request_job
 from reviews.models import Record, Review
 from reviews.prepared import prepared
 from reviews.storing import SHOWN_FIELDS, STORED_FIELDS, to_citation
+
+_PAGE = 2000
+
+
+def among(ids: Iterable[int]) -> RawSQL:
+    """For an `__in` lookup on hundreds of ids, which the ORM takes longer to prepare than the database to find."""
+    return RawSQL(",".join([f"{pk:d}" for pk in ids]) or "NULL", [])
 
 
 def kept_records(review: Review) -> QuerySet[Record]:
@@ -21,10 +29,12 @@ def stream_citations(records: QuerySet[Record], *, whole: bool = False) -> Itera
     rows = records.order_by("id").values_list("id", *(STORED_FIELDS if whole else SHOWN_FIELDS))
     last = 0
     # A query a page, so that no cursor stays open while the caller writes or waits on a slow download.
-    while page := list(rows.filter(id__gt=last)[:2000]):
+    while page := list(rows.filter(id__gt=last)[:_PAGE]):
         last = page[-1][0]
         for row in page:
             yield row[0], to_citation(*row[1:])
+        if len(page) < _PAGE:
+            return
 
 
 def citations_by_id(record_ids: Iterable[int]) -> dict[int, Citation]:

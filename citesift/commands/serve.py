@@ -1,9 +1,11 @@
 import argparse
 import os
 from contextlib import nullcontext, suppress
+from importlib import import_module
 
 from citesift.commands.main import add_data_dir
 from citesift.startup import interrupt_on_terminate, lane_workers, migrate, start_django
+from citesift.tuning import tune_process
 
 LARGEST_REQUEST = 4 * 2**30
 
@@ -16,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     interrupt_on_terminate()
+    tune_process()
     start_django(arguments.data_dir)
     migrate()
 
@@ -25,6 +28,8 @@ def run(arguments: argparse.Namespace) -> None:
     from citesift.wsgi import application
     from reviews.accounts.setup import setup_path
 
+    # Before the workers start, so that the first page does not share the cores with them.
+    import_module(settings.ROOT_URLCONF)
     server = create_server(
         application,
         host=arguments.host,

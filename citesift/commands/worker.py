@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from citesift.commands.main import add_data_dir
 from citesift.startup import interrupt_on_terminate, lane_workers, migrate, start_django
+from citesift.tuning import tune_process
 from reviews.errors import Refusal
 
 
@@ -21,9 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    # Jobs run side by side, so each keeps to one core.
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    tune_process()
     start_django(arguments.data_dir)
     if arguments.check:
         _check()

@@ -7,9 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from predictions.engine.corpus import load_corpus
-from predictions.engine.explain import terms_that_matter
 from predictions.engine.features import FEATURES_VERSION, Features, build_features, load_features, save_features
-from predictions.engine.forest import train_forest
 from predictions.engine.gate import labels_needed
 from predictions.engine.paths import codes_by_word, load_paths
 from predictions.engine.store import save_folder
@@ -61,6 +59,10 @@ def train_forests(job: Job) -> None:
 
 
 def _train(review: Review, snapshot: Snapshot, name: str, rows: np.ndarray, labels: np.ndarray) -> None:
+    # Here, because the process that re-ranks imports this module, and scikit-learn would double its memory.
+    from predictions.engine.explain import terms_that_matter
+    from predictions.engine.forest import train_forest
+
     folder = snapshot.folder / "forest" / _features_name(review)
     features = _features(review, snapshot, folder)
     details = asdict(train_forest(features, rows, labels, seed=review.seed))

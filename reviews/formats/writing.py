@@ -1,11 +1,11 @@
 """Write citations as a stream of bytes, in a form from which they can be read again unchanged."""
 
-import csv
-import io
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any
 
 import xlsxwriter
 
@@ -25,6 +25,12 @@ Entry = tuple[Citation, dict[str, str]]
 
 _FORMULA = re.compile(r"'*[=+\-@＝＋－＠]")
 _CELL_CHARACTERS = 32_000
+_SPELLINGS: dict[str, Callable[[Any], str]] = {
+    "authors": lambda names: "; ".join(map(spell_name, names)),
+    "year": str,
+    **dict.fromkeys(("mesh", "keywords", "publication_types", "cited_by"), "; ".join),
+    **dict.fromkeys(("links", "references"), "\n".join),
+}
 _WIDTHS = {"title": 60, "abstract": 60, "authors": 30, "journal": 30, "doi": 26}
 
 
@@ -71,30 +77,37 @@ def write_citations(
 
 def _tidy(text: str) -> str:
     """What people typed, with no blank line or odd line end to be taken for the end of the field."""
+    if text.isascii() and text.isprintable():
+        return text.strip()
     return "\n".join(filter(None, map(str.strip, storable(text).splitlines())))
 
 
 def _table(entries: Iterable[Entry], extra_names: Sequence[str], decision_names: Sequence[str]) -> Iterator[list[str]]:
     taken = {fold(name) for name in (*OWN_COLUMNS, *decision_names)}
     yield [*OWN_COLUMNS, *decision_names, *(name + AS_IMPORTED * (fold(name) in taken) for name in extra_names)]
+    own_values = attrgetter(*OWN_COLUMNS)
+    spellings = [(OWN_COLUMNS.index(name), spell) for name, spell in _SPELLINGS.items()]
     for citation, decisions in entries:
-        cells = {name: getattr(citation, name) for name in OWN_COLUMNS}
-        cells["authors"] = "; ".join(map(spell_name, citation.authors))
-        cells["year"] = str(citation.year or "")
-        cells |= {name: "; ".join(cells[name]) for name in ("mesh", "keywords", "publication_types", "cited_by")}
-        cells |= {name: "\n".join(cells[name]) for name in ("links", "references")}
-        yield [
-            *cells.values(),
-            *(_tidy(decisions[name]) if name in decisions else "" for name in decision_names),
-            *("\n\n".join(citation.extra.get(name, ())) for name in extra_names),
-        ]
+        row = list(own_values(citation))
+        for place, spell in spellings:
+            row[place] = spell(row[place]) if row[place] else ""
+        row += [_tidy(decisions[name]) if name in decisions else "" for name in decision_names]
+        row += ["\n\n".join(citation.extra.get(name, ())) for name in extra_names]
+        yield row
 
 
 def _csv(rows: Iterator[list[str]]) -> Iterator[bytes]:
+    """RFC 4180, as `csv.writer` writes it. That goes a character at a time, which is slow on abstracts."""
     for chunk in chunked(rows, 200):
-        text = io.StringIO()
-        csv.writer(text).writerows([cell and guard_cell(cell) for cell in row] for row in chunk)
-        yield text.getvalue().encode()
+        yield b"".join([",".join([cell and _csv_cell(cell) for cell in row]).encode() + b"\r\n" for row in chunk])
+
+
+def _csv_cell(text: str) -> str:
+    if not text[0].isalnum():
+        text = guard_cell(text)
+    if '"' in text:
+        return '"' + text.replace('"', '""') + '"'
+    return f'"{text}"' if "," in text or "\n" in text or "\r" in text else text
 
 
 def _workbook(rows: Iterator[list[str]]) -> Iterator[bytes]:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from lark import Lark, Token, v_args
+from lark import Token, v_args
 
 from reviews.search.limits import DATE_CODES
 from reviews.search.parsing import Builder, Context, column, joined, keep_headings_whole, lex, parse
@@ -58,8 +58,7 @@ _SEVERAL = rf"(?=#?\d+ ?[-,]){_NUMBERS}"
 RANGE = rf"(?:or|and) ?\/ ?{_NUMBERS}|^\s*(?:or|and) +{_SEVERAL}\s*$|{_SEVERAL}\/(?:or|and)\b"
 _SUFFIX = SUFFIX.replace("/", r"\/")
 
-_GRAMMAR = Lark(
-    rf"""
+_GRAMMAR = rf"""
     ?start: chain
     ?chain: near ((AND | OR | NOT) near)*
     ?near: unit (NEAR unit)*
@@ -82,10 +81,7 @@ _GRAMMAR = Lark(
     WORD: /(?:(?!{_SUFFIX}|{_SLASH})(?:[^\s()"\[\]]|\[\w+\]|(?<=\w)\(\w+\)))+/i
     %ignore COMMENT
     %ignore /\s+/
-    """,
-    parser="lalr",
-    lexer="basic",
-)
+"""
 _LIMIT = re.compile(r"\s*limit +(#?\w+) +to +", re.IGNORECASE)
 _LIMIT_DATES = re.compile(r'\b([a-z]{2}) *= *(?:"([^"]*)"|(\d+(?: *- *\w+)?))', re.IGNORECASE)
 _UNCHANGED = re.compile(r"\s*(?:remove duplicates from (\d+)|from (\d+) keep .*|(\d+) use \w+(?:, ?\w+)*)\s*", re.I)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken, v_args
@@ -53,18 +54,24 @@ class Context:
         return Line(label)
 
 
-def lex(grammar: Lark, text: str) -> list[Token]:
+@cache
+def _parser(grammar: str) -> Lark:
+    """Built on first use, so that the server starts sooner."""
+    return Lark(grammar, parser="lalr", lexer="basic")
+
+
+def lex(grammar: str, text: str) -> list[Token]:
     try:
-        return list(grammar.lex(text))
+        return list(_parser(grammar).lex(text))
     except UnexpectedCharacters as error:
         problems = {'"': "This quotation mark has no partner", "[": "This square bracket is never closed"}
         problem = problems.get(error.char, f"“{error.char}” was not expected")
         raise _fault(problem, text, error.pos_in_stream or 0) from error
 
 
-def parse(grammar: Lark, text: str, tokens: Sequence[Token], builder: Transformer) -> Node:
+def parse(grammar: str, text: str, tokens: Sequence[Token], builder: Transformer) -> Node:
     _check_brackets(text, tokens)
-    parser = grammar.parse_interactive()
+    parser = _parser(grammar).parse_interactive()
     try:
         for token in tokens:
             parser.feed_token(token)

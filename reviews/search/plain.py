@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from lark import Lark, Token, v_args
+from lark import Token, v_args
 
 from reviews.search.compiler import Evaluator, to_ids
 from reviews.search.index import Ids, Reader
@@ -24,8 +24,7 @@ FIELDS: dict[str, tuple[str, ...]] = {
 _SHORT = {"ti": "title", "ab": "abstract", "tiab": "text", "au": "author", "kw": "keyword", "lang": "language"}
 _NAMES = {name: name for name in FIELDS} | _SHORT | {"authors": "author", "keywords": "keyword"}
 
-_GRAMMAR = Lark(
-    rf"""
+_GRAMMAR = rf"""
     ?start: any
     ?any: all (OR all)*
     ?all: negated (AND? negated)*
@@ -43,10 +42,7 @@ _GRAMMAR = Lark(
     QUOTED: /"[^"]*"/
     WORD: /[^\s()"]+/
     %ignore /\s+/
-    """,
-    parser="lalr",
-    lexer="basic",
-)
+"""
 
 
 @v_args(inline=True)

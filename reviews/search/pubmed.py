@@ -2,7 +2,7 @@
 
 import re
 
-from lark import Lark, Token, v_args
+from lark import Token, v_args
 
 from reviews.search.limits import date_limit, limit_kind
 from reviews.search.parsing import (
@@ -71,8 +71,7 @@ _APPROXIMATED = {
 }
 _TAG = re.compile(r"\[\s*(.*?)\s*(?::\s*(no ?exp|exp|~\s*\d+))?\s*\]", re.DOTALL)
 
-_GRAMMAR = Lark(
-    r"""
+_GRAMMAR = r"""
     ?start: chain
     ?chain: run ((AND | OR | NOT) run)*
     ?run: unit+
@@ -90,10 +89,7 @@ _GRAMMAR = Lark(
     QUOTED: /"[^"]*"\*?/
     WORDS: /(?:[^\s()"\[\]:]|(?<=\w):(?=\w)|(?<=\w)\(\w+\))+/
     %ignore /\s+/
-    """,
-    parser="lalr",
-    lexer="basic",
-)
+"""
 _FILTERS = re.compile(r"\s(?:Sort by: [\w ]{1,30}?\s?(?=Filters|$))?(?:(?:Filters(?: applied)?|Limits): (.+))?$")
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from django.db.models import F, Q
 
 from reviews.models import Member, Record
+from reviews.records import among
 from screening.blinding import on_records, visible_labels, visible_notes, visible_stances
 from screening.fulltext.set_aside import reasons_set_aside
 from screening.fulltext.studies import study_names
@@ -46,7 +47,7 @@ class DecisionColumns:
     def of(self, ids: list[int]) -> dict[int, dict[str, str]]:
         """For a few hundred records, in a fixed number of queries."""
         cells: dict[int, defaultdict[str, list[str]]] = {pk: defaultdict(list, {ID: [str(pk)]}) for pk in ids}
-        copies = Record.objects.filter(Q(id__in=ids) | Q(merged_into__in=ids)).order_by("id")
+        copies = Record.objects.filter(Q(id__in=among(ids)) | Q(merged_into__in=among(ids))).order_by("id")
         outcomes = self._outcomes(ids)
         for pk, kept, batch_id in copies.values_list("id", "merged_into", "batch"):
             cells[pk if pk in cells else kept or pk][SOURCES].append(self.sources.get(batch_id, ""))
@@ -58,15 +59,14 @@ class DecisionColumns:
         for pk in self.studies.keys() & cells.keys():
             cells[pk][STUDY].append(self.studies[pk])
         self._add_opinions(cells)
-        return {
-            pk: {name: "\n".join(dict.fromkeys(its[name])) for name in self.names if name in its}
-            for pk, its in cells.items()
-        }
+        return {pk: {name: _once_each(its[name]) for name in self.names if name in its} for pk, its in cells.items()}
 
     def _outcomes(self, ids: list[int]) -> dict[int, tuple[str, str]]:
         found = {pk: ("Not screened" if pk <= self.stopped_through else "Not yet screened", "") for pk in ids}
         rows = list(
-            Outcome.objects.filter(record__in=ids).values_list("record", "stage", "status", "reason", "by_automation")
+            Outcome.objects.filter(record__in=among(ids)).values_list(
+                "record", "stage", "status", "reason", "by_automation"
+            )
         )
         sought = {pk for pk, stage, status, *_ in rows if (stage, status) == (Stage.ABSTRACT, Status.INCLUDE)}
         for pk, stage, status, reason, by_automation in sorted(rows, key=lambda row: row[1] == Stage.FULLTEXT):
@@ -77,7 +77,7 @@ class DecisionColumns:
 
     def _add_opinions(self, cells: dict[int, defaultdict[str, list[str]]]) -> None:
         member, ids = self.member, list(cells)
-        stances = visible_stances(member).filter(record__in=ids).order_by("stage", "member")
+        stances = visible_stances(member).filter(record__in=among(ids)).order_by("stage", "member")
         for pk, stage, who, value, reason in stances.values_list("record", "stage", "member", "value", "reason"):
             cells[pk][self._vote_column(stage, who)].append(value)
             if reason:
@@ -90,6 +90,10 @@ class DecisionColumns:
         for pk, who, text, shared in notes.values_list(kept, "member", "text", "shared"):
             if pk in cells:
                 cells[pk][NOTES].append(f"{self.people.get(who)}{'' if shared else ' (private)'}: {text}")
+
+
+def _once_each(lines: list[str]) -> str:
+    return lines[0] if len(lines) == 1 else "\n".join(dict.fromkeys(lines))
 
 
 def _distinct_names(members: list[Member]) -> dict[int, str]:

@@ -12,7 +12,7 @@ from reviews.formats.citation import Citation
 from reviews.formats.decisions import without_decisions
 from reviews.formats.writing import FORMATS, Entry, write_citations
 from reviews.models import Batch, Member, Record, Review
-from reviews.records import kept_records, stream_citations
+from reviews.records import among, kept_records, stream_citations
 from screening.exports.decisions import DecisionColumns
 from screening.models import Outcome, Stage, Status
 from screening.models.moving import MoveIn
@@ -20,7 +20,7 @@ from screening.moving.voices import COLUMN
 from screening.standing import live_outcomes
 from screening.workspace.selections import selected_ids
 
-CHUNK = 500
+CHUNK = 1000
 SCOPES = {
     "all": "All records",
     "unscreened": "Not yet screened, or awaiting votes",
@@ -97,9 +97,9 @@ def shareable_citations(review: Review, ids: Iterable[int]) -> Iterator[tuple[in
     moved_columns = {voice.removeprefix(COLUMN) for voice in voices if voice.startswith(COLUMN)}
     guarded = review.blind and max(review.abstract_votes, review.fulltext_votes) > 1
     for chunk in chunked(sorted(ids), CHUNK):
-        outcomes = list(Outcome.objects.filter(record__in=chunk).values_list("record", "status"))
+        outcomes = list(Outcome.objects.filter(record__in=among(chunk)).values_list("record", "status"))
         pending = {pk for pk, status in outcomes if status == Status.PENDING}
         revealed = {pk for pk, _ in outcomes} - pending
-        for pk, citation in stream_citations(Record.objects.filter(id__in=chunk), whole=True):
+        for pk, citation in stream_citations(Record.objects.filter(id__in=among(chunk)), whole=True):
             hidden = pk not in revealed if guarded else review.blind and pk in pending
             yield pk, without_decisions(citation, moved_columns) if hidden else citation

@@ -19,7 +19,7 @@ from reviews.chunks import chunked
 from reviews.errors import Refusal
 from reviews.formats.citation import Citation
 from reviews.models import Record, Review
-from reviews.records import kept_records
+from reviews.records import among, kept_records
 from reviews.search import schema
 from reviews.search.index import SearchIndex
 from reviews.storing import SHOWN_FIELDS, to_citation
@@ -75,7 +75,7 @@ def open_shards(review: Review, already_open: dict[str, Shard]) -> list[Shard]:
 def _read(record_ids: list[int]) -> Iterator[tuple[int, Citation]]:
     """Each record's stamp and citation, from one row, so that the two always agree."""
     for chunk in chunked(record_ids, 900):
-        rows = Record.objects.filter(id__in=chunk).values_list("id", *_OVERLAY_TEXTS, *SHOWN_FIELDS)
+        rows = Record.objects.filter(id__in=among(chunk)).values_list("id", *_OVERLAY_TEXTS, *SHOWN_FIELDS)
         found = {row[0]: row[1:] for row in rows}
         for row in map(found.get, chunk):
             yield (_stamp(row[: len(_OVERLAYS)]), to_citation(*row[len(_OVERLAYS) :])) if row else (0, Citation())
