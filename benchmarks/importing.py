@@ -1,12 +1,10 @@
 """A large import into a running server while a colleague votes: `python -m benchmarks.importing`."""
 
 import argparse
-import sqlite3
 import tempfile
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -15,6 +13,7 @@ import psutil
 
 from benchmarks.duplicates import invented
 from benchmarks.formats import real_citations
+from benchmarks.measuring import first_row, repeating
 from reviews.formats.citation import Citation
 from reviews.formats.writing import write_citations
 from tests.servers import Citesift, Person, wait_for
@@ -32,24 +31,6 @@ def screened_elsewhere(citations: Iterator[Citation]) -> Iterator[Citation]:
         decision = "Excluded" if number % 20 else "Included"
         citation.pmid, citation.extra = "", {"N1": [f'RAYYAN-INCLUSION: {{"Ina"=>"{decision}"}}']}
         yield citation
-
-
-@contextmanager
-def repeating(action: Callable[[], None], pause: float) -> Iterator[None]:
-    done = threading.Event()
-
-    def repeat() -> None:
-        action()
-        while not done.wait(pause):
-            action()
-
-    thread = threading.Thread(target=repeat)
-    thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()
 
 
 @contextmanager
@@ -85,9 +66,8 @@ def measured(name: str, server: Citesift, voter: Person, review: int) -> Iterato
 
 
 def slow_jobs_due(server: Citesift) -> bool:
-    with closing(sqlite3.connect(server.data_dir / "citesift.sqlite3")) as database:
-        due = "SELECT 1 FROM reviews_job WHERE kind IN ('features', 'index') AND status IN ('queued', 'running')"
-        return database.execute(due).fetchone() is not None
+    due = "SELECT 1 FROM reviews_job WHERE kind IN ('features', 'index') AND status IN ('queued', 'running')"
+    return first_row(server.data_dir / "citesift.sqlite3", due) is not None
 
 
 def main() -> None:
