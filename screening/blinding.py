@@ -10,6 +10,7 @@ from django.db.models import Exists, Manager, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from reviews.models import Batch, Member, Record, Review
+from reviews.records import among
 from screening.models import Label, Note, Outcome, Reveal, Stance, Status, Vote
 
 Row = TypeVar("Row", Vote, Note, Label)
@@ -45,7 +46,11 @@ def visible_reveals(review: Review) -> QuerySet[Reveal]:
 
 def on_records(record_ids: list[int]) -> Q:
     """For votes, notes and labels: those on these kept records or their duplicates. Quicker than `kept_id__in`."""
-    return Q(record__in=Record.objects.filter(Q(id__in=record_ids) | Q(merged_into__in=record_ids)).values("id"))
+    return Q(
+        record__in=Record.objects.filter(Q(id__in=among(record_ids)) | Q(merged_into__in=among(record_ids))).values(
+            "id"
+        )
+    )
 
 
 def _on_published_records(rows: Manager[Row], review: Review) -> QuerySet[Row]:

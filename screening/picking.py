@@ -58,10 +58,16 @@ def _voted_by(member_id: int) -> Exists:
     return Exists(Stance.objects.filter(outcome=OuterRef("pk"), member=member_id))
 
 
-@prepared
-def _waiting(review_id: int, stage: str, member_id: int) -> QuerySet:
+def _waiting(review_id: int, stage: str, member_id: int) -> QuerySet[Outcome]:
     waiting = Outcome.objects.filter(review=review_id, stage=stage, status=Status.PENDING, open_places__gt=0)
-    rows = waiting.exclude(_voted_by(member_id)).order_by("-from_queue", "id")
+    return waiting.exclude(_voted_by(member_id))
+
+
+@prepared
+def _due(review_id: int, stage: str, member_id: int) -> QuerySet:
+    """Not those with bulk votes alone: thousands of unlikely records would push ahead of the likely ones."""
+    read = Stance.objects.filter(outcome=OuterRef("pk")).exclude(vote__origin=Origin.BULK)
+    rows = _waiting(review_id, stage, member_id).filter(Q(from_queue=True) | Exists(read)).order_by("-from_queue", "id")
     return rows.values_list("record", "from_queue")[:_CONSIDERED]
 
 
@@ -159,10 +165,12 @@ class Picker:
         # Whatever no ranking covers yet, and all full texts.
         unread = self._unread()[: self.limit + len(self.held) + len(self.passed_over) + len(resting)]
         yield list(unread), Origin.RANDOM
+        waiting = _waiting(self.review.pk, self.stage, self.member.pk).order_by("id")
+        yield list(waiting.values_list("record", flat=True)[:_CONSIDERED]), origin
 
     def _awaiting_second_votes(self) -> list[int]:
-        found = _waiting(self.review.pk, self.stage, self.member.pk)
-        # In the order first served, so that the stopping test is not held up; imported and bulk ones by rank.
+        found = _due(self.review.pk, self.stage, self.member.pk)
+        # In the order first served, so that the stopping test is not held up; the others by rank.
         others = [pk for pk, from_queue in found if not from_queue]
         if self.advice and others:
             others = [others[place] for place in (-self.advice.scores(others)).argsort(kind="stable")]

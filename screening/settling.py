@@ -11,7 +11,7 @@ from reviews.jobs.queueing import request_job
 from reviews.models import Batch, Record, Review
 from reviews.prepared import prepared
 from screening.models import Duty, Origin, Outcome, Resolution, Reveal, Stance, Status, Value, Vote
-from screening.rules.consensus import Cast, Verdict, combine, disagreement, live_votes, one_vote_each, votes_needed
+from screening.rules.consensus import Cast, Verdict, combine, live_votes, one_vote_each, resolution_holds, votes_needed
 
 Place = tuple[int, str]  # a kept record and a stage
 _OUTCOME_FIELDS = ["status", "reason", "resolution", "by_automation", "has_maybe", "votes", "open_places", "from_queue"]
@@ -90,7 +90,7 @@ def _read_facts(kept_of: dict[int, int]) -> dict[Place, _Facts]:
 def _outcome(review: Review, place: Place, facts: _Facts, votes: list[Cast], needed: int, owed: int) -> Outcome:
     verdict, resolution = combine(place[1], votes, needed, owed), None
     if verdict.status == Status.CONFLICT:
-        holding = [r for r in facts.resolutions if r.answers == disagreement(vote.value for vote in votes)]
+        holding = [r for r in facts.resolutions if resolution_holds(r.value, r.answers, votes)]
         # Merged copies may have been resolved differently, and an include must not be lost.
         if resolution := max(holding, key=lambda r: (r.value == Value.INCLUDE, r.pk), default=None):
             verdict = Verdict(resolution.value, resolution.reason_id)

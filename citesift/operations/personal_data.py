@@ -52,6 +52,7 @@ def delete_account(user: User, typed_email: str) -> None:
         _forget_name(member, user.email)
     Note.objects.filter(member__user=user, shared=False).delete()
     Invitation.objects.filter(email=user.email).delete()
+    Member.objects.filter(awaited_email=user.email).update(awaited_email="")
     user.delete()
 
 

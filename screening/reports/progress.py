@@ -36,7 +36,7 @@ class StageProgress:
 
     @property
     def done(self) -> int:
-        return self.total - self.waiting
+        return self.total - self.waiting - self.left_unread
 
     @property
     def percent(self) -> int:

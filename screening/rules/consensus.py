@@ -1,5 +1,6 @@
 """From votes to outcomes. docs/screening.md states these rules in words."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple, Protocol
 
@@ -85,6 +86,7 @@ def combine(stage: str, votes: Collection[Cast], needed: int, owed: int = 0) -> 
     return Verdict(EXCLUDE, reasons.pop() if len(reasons) == 1 else None, by_automation=by_people < needed)
 
 
-def disagreement(values: Iterable[str]) -> list[str]:
-    """What a resolution answers. It holds only while its record is in conflict with just these votes."""
-    return sorted(values)
+def resolution_holds(value: str, answered: Iterable[str], votes: Iterable[Cast]) -> bool:
+    """Whether the votes that a resolution answered all stand, and any others agree with it."""
+    then, now = Counter(answered), Counter(vote.value for vote in votes)
+    return then <= now and all((added == EXCLUDE) == (value == EXCLUDE) for added in now - then)

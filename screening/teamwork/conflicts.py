@@ -9,7 +9,7 @@ from reviews.log import log_event
 from reviews.models import Member, Record, Review
 from screening.blinding import on_records
 from screening.models import Outcome, Resolution, Stance, Status
-from screening.rules.consensus import disagreement, fault_in_decision
+from screening.rules.consensus import fault_in_decision
 from screening.settling import settle
 from screening.standing import live_outcomes
 from screening.voting import recusals
@@ -39,7 +39,7 @@ def resolve(member: Member, record: Record, stage: str, value: str, reason_id: i
         stage=stage,
         value=value,
         reason_id=reason_id,
-        answers=disagreement(Stance.objects.filter(record=record, stage=stage).values_list("value", flat=True)),
+        answers=sorted(Stance.objects.filter(record=record, stage=stage).values_list("value", flat=True)),
     )
     settle(review, [record.pk])
     return resolution

@@ -63,6 +63,9 @@ def select(finding: Finding, ticked: Sequence[int] | None, first: int | None = N
     if not len(record_ids):
         raise Refusal("No records are selected.")
     by_rank = view.is_ranked and len(record_ids) < finding.count
+    if ticked is None and view.looks_at_no_content:
+        # What a ranked queue has left unread was chosen by rank, however the list is sorted.
+        by_rank |= finding.member.review.votes.filter(origin=Origin.RANKED).exists()
     by_model = view.uses_suggestions or by_rank or bool(finding.selection and finding.selection.by_model)
     return save_selection(finding.member, record_ids, "Selected records", private=True, by_model=by_model)
 

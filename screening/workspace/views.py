@@ -122,5 +122,12 @@ class View:
         return bool(self.wanted.get("suggestion") or self.unwanted.get("suggestion"))
 
     @property
+    def looks_at_no_content(self) -> bool:
+        """Whether it tells records apart only by how far their screening has come."""
+        facets = self.wanted.keys() | self.unwanted.keys()
+        narrowed = self.q or self.selection or self.year_from or self.year_to
+        return not narrowed and facets <= {"my_vote", "outcome", "conflict", "round", "assigned"}
+
+    @property
     def is_ranked(self) -> bool:
         return self.sort.endswith("relevance")

@@ -171,3 +171,11 @@ def test_a_vote_and_the_next_records_take_as_many_queries_in_a_larger_review(tea
         with django_assert_max_num_queries(45):
             review.vote("bob", first, "include", key="k")
             next_records(bob, "abstract", size // 2)
+
+
+def test_a_colleagues_bulk_votes_do_not_push_ahead_of_unread_records_but_are_served_in_the_end(dual):
+    ids = dual.add(10)
+    for record in ids[:6]:
+        dual.vote("alice", record, "exclude", origin="bulk")
+    served = queue(dual, "bob", 10)
+    assert (sorted(served[:4]), served[4:]) == (ids[6:], ids[:6])

@@ -65,8 +65,8 @@ def test_searched_and_bulk_votes_stay_out_but_their_includes_count_as_found(team
 
 def test_second_votes_on_a_bulk_exclusion_do_not_pass_for_a_run_of_excludes(dual):
     ids = dual.add(10)
-    bulk_exclude(dual, "bob", ids[1:4])
-    assert sorted(screen(dual, "carol", 3)) == ids[1:4]
+    bulk_exclude(dual, "bob", ids)
+    assert len(screen(dual, "carol", 3)) == 3
     sequence = served_sequence(dual.review)
     assert (len(sequence.relevant), sequence.unread) == (0, 7)
 

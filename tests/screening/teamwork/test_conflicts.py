@@ -54,6 +54,7 @@ def test_the_exported_history_leaves_out_hidden_votes_and_keeps_text_as_text(dua
     [
         ([("carol", "include")], "include"),
         ([("alice", "include")], "conflict"),
+        ([("alice", "exclude")], "exclude"),
         ([("bob", "withdrawn"), ("carol", "withdrawn"), ("alice", "include")], "pending"),
     ],
 )
