@@ -12,7 +12,7 @@ from predictions.engine.forest import train_forest
 from predictions.engine.gate import labels_needed, still_needed
 from predictions.engine.ranker import score_records
 from predictions.engine.simulation import random_start
-from predictions.engine.suggestions import EXCLUDE, ForestView, safe_suggestions
+from predictions.engine.suggestions import EXCLUDE, INCLUDE, ForestView, safe_suggestions
 
 SHARES = (0.1, 0.2, 0.3, 0.5, 0.7)
 
@@ -29,13 +29,15 @@ class Moment:
     forest: ForestView | None
     """None while the gate holds suggestions back."""
 
-    def excluded(self, guarded: bool) -> np.ndarray:
-        """The unread rows that would be dropped."""
+    def suggested(self, code: int, guarded: bool) -> np.ndarray:
+        """The unread rows with that suggestion."""
         if self.forest is None:
             return np.zeros(0, np.intp)
-        advice = safe_suggestions(self.forest, self.scores, self.rows, self.truth[self.rows])
-        dropped = advice == EXCLUDE if guarded else self.forest.probabilities < self.forest.threshold
-        return np.setdiff1d(np.flatnonzero(dropped), self.rows)
+        safe = safe_suggestions(
+            self.forest, self.scores, self.rows, self.truth[self.rows], ranked=self.order == "ranked"
+        )
+        advice = safe if guarded else np.where(self.forest.probabilities < self.forest.threshold, EXCLUDE, INCLUDE)
+        return np.setdiff1d(np.flatnonzero(advice == code), self.rows)
 
 
 def moments_of(review: SharedReview, runs: int) -> Iterator[Moment]:
@@ -47,11 +49,12 @@ def moments_of(review: SharedReview, runs: int) -> Iterator[Moment]:
         order = np.r_[start, ranked_order(review.features, truth, start)] if how == "ranked" else shuffled
         found = np.r_[0, truth[order].cumsum()]
         first = next(read for read in range(len(found)) if not labels_needed(found[read], read - found[read]))
+        view = None
         for read in sorted({min(first, len(truth) - 1), *(int(share * len(truth)) for share in SHARES)}):
-            rows, view = order[:read], None
+            rows, earned, view = order[:read], view is not None, None
             if read >= first:
                 forest = train_forest(features, rows, truth[rows], seed=seed)
-                if not still_needed(forest.includes, forest.excludes, forest.quality.auc):
+                if not still_needed(forest.includes, forest.excludes, forest.quality.auc, earned=earned):
                     view = ForestView(forest.probabilities, forest.threshold, forest.quality.auc)
             scores = score_records(review.features, rows, truth[rows])
             yield Moment(review.name, column, how, seed, truth, rows, scores, view)
@@ -59,12 +62,16 @@ def moments_of(review: SharedReview, runs: int) -> Iterator[Moment]:
 
 def cells(moments: list[Moment], guarded: bool) -> list[str]:
     losses = [
-        (max(moment.truth[moment.excluded(guarded)].sum() / moment.truth.sum() for moment in run), review)
+        (max(moment.truth[moment.suggested(EXCLUDE, guarded)].sum() / moment.truth.sum() for moment in run), review)
         for (review, _), run in groupby(moments, lambda moment: (moment.review, moment.seed))
     ]
     halfway = [moment for moment in moments if len(moment.rows) == len(moment.truth) // 2]
-    covered = np.mean([len(moment.excluded(guarded)) / (len(moment.truth) - len(moment.rows)) for moment in halfway])
-    return [f"{np.mean([loss for loss, _ in losses]):.1%}", "{:.0%} ({})".format(*max(losses)), f"{covered:.0%}"]
+    covered = np.mean(
+        [len(moment.suggested(EXCLUDE, guarded)) / (len(moment.truth) - len(moment.rows)) for moment in halfway]
+    )
+    right = np.concatenate([moment.truth[moment.suggested(INCLUDE, guarded)] for moment in moments]).mean()
+    mean_loss = np.mean([loss for loss, _ in losses])
+    return [f"{mean_loss:.1%}", "{:.0%} ({})".format(*max(losses)), f"{covered:.0%}", f"{right:.0%}"]
 
 
 def report(moments: list[Moment]) -> None:
@@ -72,8 +79,8 @@ def report(moments: list[Moment]) -> None:
     for column, how in product(("included", "included_abstract"), ("ranked", "random")):
         chosen = [moment for moment in moments if (moment.column, moment.order) == (column, how)]
         rows.append([f"`{column}`, {how}", *cells(chosen, guarded=True), *cells(chosen, guarded=False)])
-    head = ["Lost at the worst moment", "Worst review", "Covered halfway"]
-    print_table(["Labels and order", *head, "Forest alone: lost", "worst", "covered"], rows)
+    head = ["Lost at the worst moment", "Worst review", "Covered halfway", "Includes right"]
+    print_table(["Labels and order", *head, "Forest alone: lost", "worst", "covered", "right"], rows)
 
 
 def main() -> None:

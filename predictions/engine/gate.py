@@ -5,6 +5,9 @@ import math
 FEWEST_LABELS = 50
 FEWEST_OF_EACH = 5
 LOWEST_AUC = 0.7
+# A ranked queue serves the excludes that look most like includes, so the AUC among the screened falls while the model
+# improves. Counting the unread as excludes is no cure: shuffled labels then score up to 0.9.
+LOWEST_AUC_TO_KEEP = 0.55
 
 
 def labels_needed(includes: int, excludes: int) -> str | None:
@@ -18,13 +21,16 @@ def labels_needed(includes: int, excludes: int) -> str | None:
     return f"Suggestions need {by_class}." if by_class else None
 
 
-def still_needed(includes: int, excludes: int, auc: float | None) -> str | None:
-    """Why there are no suggestions yet; None when they may be shown. `auc` is None until a forest has been trained."""
+def still_needed(includes: int, excludes: int, auc: float | None, *, earned: bool = False) -> str | None:
+    """Why there are no suggestions yet; None when they may be shown.
+
+    `auc` is None until a forest has been trained. `earned` is whether the ranking before this one had suggestions.
+    """
     if sentence := labels_needed(includes, excludes):
         return sentence
     if auc is None:
         return "There are enough decisions. Suggestions appear once the model has been checked against them."
-    if auc < LOWEST_AUC:
+    if auc < (LOWEST_AUC_TO_KEEP if earned else LOWEST_AUC):
         # Rounded down, so that a near miss never reads as the score needed.
         return (
             "The model cannot yet tell your includes from your excludes well enough to make suggestions "

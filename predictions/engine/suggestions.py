@@ -13,8 +13,9 @@ from predictions.engine.stopping import Screened
 
 INCLUDE, NONE, EXCLUDE = 1, 0, -1
 # Measured by `python -m benchmarks.ranking_suggestions`.
-_SHARE_AT_RISK = 0.07
+_SHARE_AT_RISK = 0.055
 _AGREED_SHARE = 1.7
+_INCLUDES_PER_RELEVANT = 3
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,9 @@ class ForestView:
     auc: float
 
 
-def safe_suggestions(forest: ForestView | None, scores: np.ndarray, rows: ArrayLike, labels: ArrayLike) -> np.ndarray:
+def safe_suggestions(
+    forest: ForestView | None, scores: np.ndarray, rows: ArrayLike, labels: ArrayLike, *, ranked: bool = True
+) -> np.ndarray:
     """A code for each row. `scores` are the ranker's, and `rows` are in the order of screening."""
     advice = np.full(len(scores), NONE, dtype=np.int8)
     unread = np.delete(np.arange(len(scores)), np.asarray(rows, dtype=np.intp))
@@ -36,6 +39,8 @@ def safe_suggestions(forest: ForestView | None, scores: np.ndarray, rows: ArrayL
         return advice
     screened = Screened(np.asarray(labels, dtype=bool), len(unread))
     by_ranker, by_forest = _share_below(scores, unread), _share_below(forest.probabilities, unread)
+    # The threshold lets nearly every relevant record through, and hundreds of others. Only the best keep "include".
+    advice[np.maximum(by_ranker, by_forest) <= 1 - _most_includes(screened, ranked) / len(unread)] = NONE
     # The more of the relevant records are still unread, the lower a record must rank for "exclude" to stand.
     advice[(forest.probabilities < forest.threshold) & (by_ranker < _SHARE_AT_RISK / _share_left(screened))] = EXCLUDE
     # After random screening the threshold errs the other way. It rises over what both models put last,
@@ -43,6 +48,14 @@ def safe_suggestions(forest: ForestView | None, scores: np.ndarray, rows: ArrayL
     proven = (min(forest.auc, 0.9) - 0.5) * min(1, 2 * len(screened.labels) / len(scores)) ** 2
     advice[(np.maximum(by_ranker, by_forest) < _AGREED_SHARE * proven) & ~np.isnan(forest.probabilities)] = EXCLUDE
     return advice
+
+
+def _most_includes(screened: Screened, ranked: bool) -> int:
+    """How far down each model's order "include" may reach."""
+    estimate = estimate_left(screened, ranked=ranked)
+    left = estimate.likely + 1 if estimate else screened.found
+    # Until a ranked queue's finds thin out, the estimate is far too high.
+    return _INCLUDES_PER_RELEVANT * (min(left, screened.found) if ranked else left)
 
 
 def _share_left(screened: Screened) -> float:

@@ -29,6 +29,8 @@ def rank_review(job: Job) -> None:
     features = snapshot.ranking_features.with_embeddings(embeddings_for(review, snapshot))
     snapshot, topic = replace(snapshot, ranking_features=features), topic_of(review)
     runs = {run.member_id: run for run in review.forest_runs.all()}
+    # Whoever has no ranking of their own sees the shared one, and so keeps what that has earned.
+    earned = set(review.rankings.filter(still_needed="").values_list("member", flat=True))
     kept, forests_are_behind = {}, False
     for member_id, labels in label_sets(review, SECONDS_FOR_OWN_RANKINGS):
         rows, included = snapshot.rows(labels)
@@ -36,7 +38,9 @@ def rank_review(job: Job) -> None:
         run = runs.get(member_id) or runs.get(None)
         forest = read_forest(review, run.fingerprint) if run and wanted else None
         forests_are_behind |= wanted != (forest and forest.fingerprint)
-        ranking_id, name = _publish(review, member_id, snapshot, topic, forest, rows, included)
+        auc = forest.details["quality"]["auc"] if forest else None
+        needed = still_needed(int(included.sum()), int((~included).sum()), auc, earned=bool(earned & {member_id, None}))
+        ranking_id, name = _publish(review, member_id, snapshot, topic, forest, needed, rows, included)
         kept[ranking_id] = name
     review.rankings.exclude(id__in=kept).delete()
     prune(rankings_folder(review), keep=kept.values())
@@ -56,19 +60,18 @@ def _publish(
     snapshot: Snapshot,
     topic: Topic,
     forest: ForestOutput | None,
+    needed: str | None,
     rows: np.ndarray,
     labels: np.ndarray,
 ) -> tuple[int, str]:
-    includes, excludes = int(labels.sum()), int((~labels).sum())
-    needed = still_needed(includes, excludes, forest.details["quality"]["auc"] if forest else None)
     method = Review.Order.BEST if review.order == Review.Order.FOREST and forest is None else review.order
     described_by = snapshot.folder.parent.name, snapshot.records_version, snapshot.ranking_features.embeddings is None
-    name = fingerprint(described_by, method, topic, forest and forest.fingerprint, rows, labels)
+    name = fingerprint(described_by, method, topic, forest and forest.fingerprint, needed, rows, labels)
     if load_arrays(review, name) is None:
         ids = snapshot.record_ids
         scores = score_records(snapshot.ranking_features, rows, labels, topic)
         view = _view_of(forest, ids) if forest and not needed else None
-        suggestions = safe_suggestions(view, scores, rows, labels)
+        suggestions = safe_suggestions(view, scores, rows, labels, ranked=method != Review.Order.RANDOM)
         if forest and method == Review.Order.FOREST:
             scores = look_up(forest.record_ids, forest.probabilities, ids, 0).astype(np.float32)
         order = _random_order(review, ids) if method == Review.Order.RANDOM else best_first(scores)
@@ -79,8 +82,8 @@ def _publish(
         "method": method,
         "seed": review.seed,
         "records_version": snapshot.records_version,
-        "includes": includes,
-        "excludes": excludes,
+        "includes": int(labels.sum()),
+        "excludes": int((~labels).sum()),
         "still_needed": needed or "",
     }
     return review.rankings.update_or_create(member_id=member_id, defaults=made)[0].pk, name

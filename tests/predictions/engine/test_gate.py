@@ -21,3 +21,10 @@ def test_the_gate_opens_at_fifty_labels_five_of_each_and_an_auc_of_0_7():
     assert still_needed(5, 45, 0.7) is None
     assert "AUC is 0.69" in still_needed(5, 45, 0.6999)
     assert "once the model has been checked" in still_needed(5, 45, None)
+
+
+def test_suggestions_once_earned_stay_until_the_auc_is_near_chance():
+    assert still_needed(31, 89, 0.62)
+    assert still_needed(31, 89, 0.62, earned=True) is None
+    assert "AUC is 0.54" in still_needed(31, 89, 0.54, earned=True)
+    assert still_needed(4, 89, 0.9, earned=True) == "Suggestions need 1 more include."

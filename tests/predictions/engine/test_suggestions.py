@@ -6,10 +6,10 @@ SIZE = 1000
 SCORES = -np.arange(SIZE, dtype=float)
 
 
-def advise(read, labels, probabilities=None, scores=SCORES):
+def advise(read, labels, probabilities=None, scores=SCORES, ranked=True):
     """The first rows are the ones read. By default the forest would exclude everything."""
     probabilities = np.linspace(0.2, 0, SIZE) if probabilities is None else probabilities
-    return safe_suggestions(ForestView(probabilities, 0.3, 0.9), scores, np.arange(read), labels)[read:]
+    return safe_suggestions(ForestView(probabilities, 0.3, 0.9), scores, np.arange(read), labels, ranked=ranked)[read:]
 
 
 def test_without_a_forest_there_are_no_suggestions():
@@ -40,3 +40,16 @@ def test_after_random_screening_what_both_models_put_last_is_excluded():
     labels, doubtful = np.arange(500) % 10 == 0, np.linspace(0.9, 0.4, SIZE)
     assert advise(500, labels, doubtful)[[0, -1]].tolist() == [INCLUDE, EXCLUDE]
     assert advise(500, labels, doubtful, scores=-SCORES)[-1] == INCLUDE
+
+
+def test_include_goes_to_the_best_records_and_to_fewer_as_the_finds_thin_out():
+    eager = np.linspace(0.9, 0.4, SIZE)
+    early, late = advise(60, np.arange(60) % 3 == 0, eager), advise(300, np.arange(300) < 30, eager)
+    assert np.flatnonzero(early == INCLUDE).tolist() == list(range(60))
+    assert late[0] == INCLUDE
+    assert np.sum(late == INCLUDE) < 10
+
+
+def test_after_random_screening_include_reaches_as_far_as_the_share_found_suggests():
+    advice = advise(100, np.arange(100) % 10 == 0, np.linspace(0.9, 0.4, SIZE), ranked=False)
+    assert 250 < np.sum(advice == INCLUDE) < 300
