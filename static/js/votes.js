@@ -52,12 +52,14 @@ export async function sync() {
   if (!votes.length && !refill) return;
   sending = true;
   clearTimeout(retryTimer);
-  const reply = await send({ votes, queue: refill?.ask(votes) });
+  // After a failure the votes go alone, so that no fault in refilling the queue can keep them from being saved.
+  const alone = failures > 0 && votes.length > 0;
+  const reply = await send({ votes, queue: alone ? undefined : refill?.ask(votes) });
   sending = false;
   if (reply) {
     failures = 0;
     accept(votes, reply);
-    if (again || unsaved().length) sync();
+    if (again || alone || unsaved().length) sync();
   } else {
     retryTimer = setTimeout(sync, Math.min(500 * 2 ** failures++, 5000));
   }
