@@ -134,7 +134,7 @@ class Theirs:
         }
         with self.folder.with_suffix(".log").open("ab") as log:
             command = [self.program, *options.split(), *secrets]
-            self.process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
+            self.process = subprocess.Popen(command, env=environment, cwd=self.folder.parent, stdout=log, stderr=log)
         self.pid = self.process.pid
         _wait_for_page(self.url)
 

@@ -1,33 +1,46 @@
 """How time and memory grow from 50,000 records in a review to 500,000: `python -m benchmarks.growth`."""
 
 import argparse
-import re
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.contenders import Ours
-from benchmarks.measuring import milliseconds, peak_memory, seconds, write_records
+from benchmarks.measuring import cpu_seconds, milliseconds, peak_memory, seconds, write_records
 from benchmarks.side_by_side import QUERIES, Figures, alone, print_table
+from tests.servers import wait_for
 
 
 def measure(folder: Path, records: Path) -> Figures:
-    ours = Ours(folder)
-    with ours.server, peak_memory(ours.server.web.pid, pause=0.5) as peak:
+    ours, figures = Ours(folder), {}
+
+    @contextmanager
+    def phase(name: str) -> Iterator[None]:
+        used, start = cpu_seconds(ours.server.web.pid), time.perf_counter()
+        with peak_memory(ours.server.web.pid, pause=0.5) as peak:
+            yield
+        figures[f"{name}, s"] = time.perf_counter() - start
+        figures[f"{name}, CPU s"] = cpu_seconds(ours.server.web.pid) - used
+        figures[f"{name}, peak MB"] = peak.pss
+
+    with ours.server:
         lead = ours.sign_up()
-        figures = {"Import with duplicates, s": seconds(ours.upload, records), "Peak memory by then, MB": peak.pss}
-        start = time.perf_counter()
-        lead.advance()
-        lead.vote(True)
-        lead.vote(False)
-        ours.rest()
-        figures["Features, first ranking and search index, s"] = time.perf_counter() - start
-        figures["Features alone, s"] = float(re.findall(r"\(features\) done in ([\d.]+) s", ours.server.log)[0])
+        with phase("Import with duplicates"):
+            ours.upload(records)
+        with phase("Features and first ranking"):
+            lead.advance()
+            lead.vote(True)
+            lead.vote(False)
+            wait_for(lambda: ours.ranked_from() == 2, 3600)
+        with phase("Search index"):
+            ours.rest()
         figures |= alone(ours, lead, votes=30)
         figures["Search, p50 ms"] = milliseconds([seconds(ours.search, words) for words in QUERIES * 2], 50)
-        figures["CSV export, s"] = seconds(ours.export)
-    print(*(line for line in ours.server.log.splitlines() if " ERROR " in line), sep="\n", end="")
-    return figures | {"Peak memory, MB": peak.pss}
+        with phase("CSV export"):
+            ours.export()
+    return figures
 
 
 def main() -> None:

@@ -7,6 +7,7 @@ Each reviewer sends what an open screening page sends: a vote every 3 s, and a p
 """
 
 import argparse
+import json
 import os
 import random
 import time
@@ -25,6 +26,7 @@ from citesift.startup import start_django
 from tests.servers import Citesift, Postgres, Redis
 
 VOTE_EVERY = 3
+REFILL_AFTER = 5
 IMPORT_AFTER = 10
 RECORDS_AT_FIRST = 6_000
 
@@ -64,7 +66,7 @@ class Desk:
     """The requests of static/js/screen.js."""
 
     def __init__(self, http: httpx.Client, tally: Tally) -> None:
-        self.http, self.tally, self.pulse = http, tally, ""
+        self.http, self.tally, self.pulse, self.refilled_at = http, tally, "", 0.0
         self.ids: list[int] = []
 
     def sync(self, votes: list[dict]) -> None:
@@ -74,6 +76,7 @@ class Desk:
         self.tally.errors += reply["refused"].values()
         self.tally.acknowledged += [vote["key"] for vote in votes if vote["key"] not in reply["refused"]]
         self.ids, self.pulse = list(dict.fromkeys(keep + reply["queue"]["ids"])), reply["queue"]["pulse"]
+        self.refilled_at = time.monotonic()
 
     def vote(self) -> None:
         record, start = self.ids.pop(0), time.perf_counter()
@@ -82,8 +85,11 @@ class Desk:
         self.tally.vote_times.append(time.perf_counter() - start)
 
     def poll(self) -> None:
-        if "HX-Trigger" in self.http.get("pulse/", params={"seen": self.pulse}).raise_for_status().headers:
-            self.sync([])
+        event = self.http.get("pulse/", params={"seen": self.pulse}).raise_for_status().headers.get("HX-Trigger")
+        if event:
+            same_votes = json.loads(event)["review:changed"].split(".")[1:2] == self.pulse.split(".")[1:2]
+            if same_votes or time.monotonic() - self.refilled_at > REFILL_AFTER:
+                self.sync([])
 
     def work(self, seed: int, until: float) -> None:
         due = time.monotonic() + random.Random(seed).uniform(0, VOTE_EVERY)

@@ -132,7 +132,7 @@ def main() -> None:
         owner.upload(review, write_records(arguments.shared, arguments.records, Path(name, "r.csv")), seconds=3600)
         start_django(server.data_dir)
         screen_in_pairs(review, arguments.records // 10)
-        owner.api.post(f"reviews/{review}/map/", json={}).raise_for_status()
+        owner.api.get(f"reviews/{review}/map/").raise_for_status()
         wait_for_jobs(server)
         ids = objects_of(review)
         vote = {"record": ids["record_id"], "value": "include"}

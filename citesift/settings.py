@@ -78,8 +78,6 @@ WSGI_APPLICATION = "citesift.wsgi.application"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = env.str("CITESIFT_TIME_ZONE", "UTC")
 USE_I18N = False
-DATE_FORMAT = "j M Y"
-DATETIME_FORMAT = "j M Y, H:i"
 
 TEMPLATES = [
     {
@@ -121,8 +119,8 @@ else:
                 # A deferred transaction that starts to write fails at once instead of waiting its turn.
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 60,
-                # FULL: an acknowledged vote survives a power cut.
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+                # FULL: an acknowledged vote survives a power cut. On macOS that takes fullfsync too.
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON",
             },
         }
     }

@@ -27,7 +27,9 @@ def migrate() -> None:
 
 
 def interrupt_on_terminate() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # SIGINT too, because a process started in a shell's background inherits it as ignored.
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, signal.default_int_handler)
 
 
 @contextmanager

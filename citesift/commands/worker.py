@@ -11,6 +11,9 @@ from citesift.startup import interrupt_on_terminate, lane_workers, migrate, star
 from citesift.tuning import tune_process
 from reviews.errors import Refusal
 
+# On a full machine, votes go first, then re-ranking, then the rest.
+NICENESS = {"quick": 2, "slow": 5}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--lane", choices=["quick", "slow"], help="run only re-ranking, or only the long jobs")
@@ -54,8 +57,8 @@ def _run_lane(lane: str, child: bool) -> None:
 
     if child:
         threading.Thread(target=_end_with_parent, daemon=True).start()
-    if lane == "slow" and hasattr(os, "nice"):
-        os.nice(5)
+    if hasattr(os, "nice"):
+        os.nice(NICENESS[lane])
     threading.Thread(target=keep_sweeping, args=[lane], daemon=True).start()
     # Messages carry only a job's id, as JSON, so Celery's warning about root and pickles does not apply.
     warnings.simplefilter("ignore", SecurityWarning)
