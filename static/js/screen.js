@@ -14,7 +14,10 @@ let upcoming = [];
 let returning = [];
 let suggestions = {};
 let ending = "";
+let refilled = { pulse: "", at: 0 };
+let refillTimer;
 
+const votesIn = (pulse) => pulse.split(".")[1];
 const waitingRecords = (votes) => votes.filter((vote) => vote.stage === stage).map((vote) => vote.record);
 
 refillWith({
@@ -30,6 +33,8 @@ refillWith({
     ({ suggestions, ending } = queue);
     byId("status").innerHTML = queue.status;
     document.querySelector("#pulse input").value = queue.pulse;
+    refilled = { pulse: queue.pulse, at: performance.now() };
+    clearTimeout(refillTimer);
     if (current === null) advance();
     else showSuggestion();
   },
@@ -119,7 +124,13 @@ document.addEventListener("record:left", () => {
   advance();
   sync();
 });
-document.addEventListener("review:changed", sync);
+// In a busy team something changes every second, and each of our own votes refills the queue anyway. So a new ranking
+// is fetched at once, but colleagues' votes no more often than every five seconds.
+document.addEventListener("review:changed", ({ detail }) => {
+  const onlyTheRanking = votesIn(detail.value) === votesIn(refilled.pulse);
+  clearTimeout(refillTimer);
+  refillTimer = setTimeout(sync, onlyTheRanking ? 0 : refilled.at + 5000 - performance.now());
+});
 addEventListener("pagehide", () => send({ votes: [], leaving: stage }, true));
 // Holds lapse after ten minutes: renew ours, and pick up those that colleagues let go.
 setInterval(() => document.hidden || sync(), 60000);
