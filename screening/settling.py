@@ -176,7 +176,7 @@ def _outcomes_of(ids: Collection[int]) -> QuerySet:
 
 @prepared
 def _duties_on(ids: Collection[int]) -> QuerySet:
-    return Duty.objects.filter(record__in=ids)
+    return Duty.objects.filter(record__in=ids).order_by("id")
 
 
 @prepared

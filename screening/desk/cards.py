@@ -16,6 +16,8 @@ from screening.workspace.highlights import highlighter
 
 # "METHODS: " or "Main results: " at the start of a line, or the capitals alone after a sentence.
 _HEADING = re.compile(r"(?:^|(?<=\n))([A-Z][A-Za-z ,&/()-]{2,45}):\s+|(?<=[.?!] )([A-Z][A-Z ,&/()-]{5,45}):\s+")
+# Some exports drop the headings and join the sections with semicolons.
+_JOINED_SECTIONS = re.compile(r"(?<=[a-z0-9)]\.)(?<! al\.); (?=[A-Z])")
 _AUTHORS_SHOWN = 6
 
 
@@ -69,7 +71,7 @@ def _card(record: Record, mark: Callable[[str], SafeString], labels: dict[str, b
 
 
 def split_abstract(abstract: str) -> list[tuple[str, str]]:
-    start, *parts = _HEADING.split(abstract)
+    start, *parts = _HEADING.split(_JOINED_SECTIONS.sub("\n", abstract))
     headed = [("", start), *((parts[n] or parts[n + 1], parts[n + 2]) for n in range(0, len(parts), 3))]
     return [
         (heading if number == 0 else "", paragraph.strip())

@@ -10,6 +10,7 @@ from screening.desk.cards import split_abstract
         ("Plain text. The ratio was 2:1.", [("", "Plain text. The ratio was 2:1.")]),
         ("BACKGROUND: One. METHODS: Two.", [("BACKGROUND", "One."), ("METHODS", "Two.")]),
         ("Aim: One.\nMain results: Two.\nThree.", [("Aim", "One."), ("Main results", "Two."), ("", "Three.")]),
+        ("As Eze et al.; Ng say.; Two.", [("", "As Eze et al.; Ng say."), ("", "Two.")]),
         ("It rose. CI: 1 to 2.", [("", "It rose. CI: 1 to 2.")]),
     ],
 )
