@@ -39,7 +39,8 @@ def lane_workers(data_dir: Path) -> Iterator[None]:
 
     def start(lane: str) -> subprocess.Popen[bytes]:
         command = [sys.executable, "-m", "citesift", "worker", "--data-dir", str(data_dir), "--lane", lane, "--child"]
-        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=sys.stderr, start_new_session=True)
+        # Out of reach of Ctrl-C, but in our session: Linux weighs niceness only within one.
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=sys.stderr, process_group=0)
 
     children = {lane: start(lane) for lane in LANES}
     stopping = threading.Event()
