@@ -28,10 +28,11 @@ class SharedReview:
     baseline: list[dict[str, str]]
 
 
-def parser_for(description: str | None, runs: int) -> argparse.ArgumentParser:
+def parser_for(description: str | None, runs: int | None = None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("shared", type=Path, nargs="?", default=Path("../shared"))
-    parser.add_argument("--runs", type=int, default=runs, help="for each review (default: %(default)s)")
+    if runs:
+        parser.add_argument("--runs", type=int, default=runs, help="for each review (default: %(default)s)")
     return parser
 
 

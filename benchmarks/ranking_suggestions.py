@@ -84,7 +84,7 @@ def report(moments: list[Moment]) -> None:
 
 
 def main() -> None:
-    arguments = parser_for(__doc__, runs=1).parse_args()
+    arguments = parser_for(__doc__, runs=2).parse_args()
     report([moment for review in shared_reviews(arguments.shared) for moment in moments_of(review, arguments.runs)])
 
 

@@ -21,7 +21,7 @@ def installed() -> bool:
 
 def require_extra() -> None:
     if not installed():
-        raise Refusal("Embeddings need an optional extra. Install it with: pip install 'citesift[embeddings]'")
+        raise Refusal("Embeddings need an optional extra. In Citesift's folder, run: pip install '.[embeddings]'")
 
 
 def text_of(citation: Citation) -> str:

@@ -1,5 +1,6 @@
 """Score every record by how likely it is to be relevant: a ridge regression on the votes, plus a prior that fades."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -23,6 +24,17 @@ _USUAL_AGREEMENT = 0.8
 _BENEFIT_OF_DOUBT = 3
 """Includes."""
 _MINOR_PART = 0.25
+_ON_TOPIC = 1.0
+"""In standard deviations of likeness to the topic's text."""
+_BEYOND_ON_TOPIC = 0.05
+_TOPIC_HALVES_AT = 5
+"""Excludes, while there is no include."""
+# These say what the team is writing, and would bring up other people's reviews.
+_GENRE = re.compile(
+    r"\b(an? )?((systematic|scoping|rapid|narrative|umbrella|literature|network) ){0,3}"
+    r"(reviews?|meta.?analys[ie]s)( protocol)?( (of|and|on))?\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -48,10 +60,13 @@ def score_records(
     learned = (learned - unread.mean()) / max(unread.std(), 1e-6)
     # A record of the wrong kind is seldom included, but being of the right kind does not put it on topic.
     prior = -2 * np.logaddexp(0, -features.prior) * trust_in_prior(features.prior, rows[labels])
-    if not labels.any():
-        # Likeness to the topic leads. With no topic, being unlike the excludes is weak evidence.
-        learned, prior = (learned, _MINOR_PART * prior) if len(doubts) else (_MINOR_PART * learned, prior)
-    return (learned + prior).astype(np.float32)
+    if labels.any():
+        scores = learned + prior
+    elif not len(doubts):
+        scores = _MINOR_PART * learned + prior  # Being unlike the excludes is weak evidence.
+    else:
+        scores = (learned if topic and topic.known else _on_topic(learned, len(rows))) + _MINOR_PART * prior
+    return scores.astype(np.float32)
 
 
 def best_first(scores: np.ndarray) -> np.ndarray:
@@ -65,11 +80,20 @@ def trust_in_prior(prior: np.ndarray, includes: np.ndarray) -> float:
     return float(fit * _PRIOR_HALVES_AT / (_PRIOR_HALVES_AT + len(includes)))
 
 
+def _on_topic(likeness: np.ndarray, excludes: int) -> np.ndarray:
+    """The records most like a title are overviews and editorials, so past a point more likeness counts for little.
+
+    Each exclude also casts doubt on the title as a guide.
+    """
+    levelled = likeness - (1 - _BEYOND_ON_TOPIC) * (likeness - _ON_TOPIC).clip(min=0)
+    return levelled * max(_MINOR_PART**2, _TOPIC_HALVES_AT / (_TOPIC_HALVES_AT + excludes))
+
+
 def _wishes(features: RankingFeatures, topic: Topic, includes: int) -> tuple[csr_array, np.ndarray]:
     """The topic as includes that are not records, and how much less than a real include each is believed."""
     if not topic.text and not topic.known:
         return features.terms.matrix[:0], np.zeros(0)
-    described = features.terms.describe(build_corpus([Citation(title=topic.text), *topic.known]))
+    described = features.terms.describe(build_corpus([Citation(title=_GENRE.sub(" ", topic.text)), *topic.known]))
     doubts = np.array([(1 + includes) ** 2, *[1] * len(topic.known)])
     useful = np.flatnonzero(np.diff(described.indptr))
     return described[useful], doubts[useful]

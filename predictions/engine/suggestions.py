@@ -16,6 +16,7 @@ INCLUDE, NONE, EXCLUDE = 1, 0, -1
 _SHARE_AT_RISK = 0.055
 _AGREED_SHARE = 1.7
 _INCLUDES_PER_RELEVANT = 3
+_SURE_MARGIN = 0.5
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ def safe_suggestions(
     screened = Screened(np.asarray(labels, dtype=bool), len(unread))
     by_ranker, by_forest = _share_below(scores, unread), _share_below(forest.probabilities, unread)
     # The threshold lets nearly every relevant record through, and hundreds of others. Only the best keep "include".
-    advice[np.maximum(by_ranker, by_forest) <= 1 - _most_includes(screened, ranked) / len(unread)] = NONE
+    among_best = np.maximum(by_ranker, by_forest) > 1 - _most_includes(screened, ranked) / len(unread)
+    advice[~among_best & (forest.probabilities < forest.threshold + _SURE_MARGIN)] = NONE
     # The more of the relevant records are still unread, the lower a record must rank for "exclude" to stand.
     advice[(forest.probabilities < forest.threshold) & (by_ranker < _SHARE_AT_RISK / _share_left(screened))] = EXCLUDE
     # After random screening the threshold errs the other way. It rises over what both models put last,
@@ -54,8 +56,9 @@ def _most_includes(screened: Screened, ranked: bool) -> int:
     """How far down each model's order "include" may reach."""
     estimate = estimate_left(screened, ranked=ranked)
     left = estimate.likely + 1 if estimate else screened.found
-    # Until a ranked queue's finds thin out, the estimate is far too high.
-    return _INCLUDES_PER_RELEVANT * (min(left, screened.found) if ranked else left)
+    # A ranked queue's finds thin out long before the estimate falls.
+    lately = int(screened.labels[-len(screened.labels) // 4 :].sum()) + 1
+    return _INCLUDES_PER_RELEVANT * (min(left, lately) if ranked else left)
 
 
 def _share_left(screened: Screened) -> float:

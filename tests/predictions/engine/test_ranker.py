@@ -31,6 +31,25 @@ def test_before_any_vote_the_topic_leads_even_against_the_prior(features, topic)
         assert {"nurses", "survey"} <= {*CITATIONS[row].title.split(), *CITATIONS[row].abstract.split()}
 
 
+def test_what_kind_of_paper_the_team_is_writing_is_no_part_of_the_topic():
+    features = build_ranking_features(
+        build_corpus([*CITATIONS, *[Citation("A systematic review of meta-analyses")] * 2])
+    )
+    titles = ["Melatonin", "A systematic review and meta-analysis of melatonin"]
+    assert np.array_equal(*(score_records(features, [], [], Topic(title)) for title in titles))
+
+
+def test_studies_of_the_topic_come_before_editorials_that_only_name_it():
+    features = build_ranking_features(build_corpus([*CITATIONS, *[Citation("Melatonin")] * 3]))
+    features = replace(features, prior=np.r_[np.where(LABELS, 3, -0.75), [-3] * 3].astype(np.float32))
+    assert best_first(score_records(features, [], [], Topic("Melatonin")))[0] in np.flatnonzero(LABELS)
+
+
+def test_a_title_that_brings_only_excludes_gives_way_to_the_prior(features):
+    rows = np.flatnonzero(~LABELS)[:20]
+    assert LABELS[best_first(score_records(features, rows, LABELS[rows], Topic("Nurses survey")))[:10]].all()
+
+
 def test_with_no_votes_and_no_topic_the_prior_gives_the_order(features):
     assert LABELS[best_first(score_records(features, [], []))[:20]].all()
 

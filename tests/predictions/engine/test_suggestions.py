@@ -43,13 +43,18 @@ def test_after_random_screening_what_both_models_put_last_is_excluded():
 
 
 def test_include_goes_to_the_best_records_and_to_fewer_as_the_finds_thin_out():
-    eager = np.linspace(0.9, 0.4, SIZE)
+    eager = np.linspace(0.7, 0.4, SIZE)
     early, late = advise(60, np.arange(60) % 3 == 0, eager), advise(300, np.arange(300) < 30, eager)
-    assert np.flatnonzero(early == INCLUDE).tolist() == list(range(60))
+    assert np.flatnonzero(early == INCLUDE).tolist() == list(range(18))
     assert late[0] == INCLUDE
     assert np.sum(late == INCLUDE) < 10
 
 
+def test_include_stands_wherever_the_forest_is_sure():
+    advice = advise(300, np.arange(300) < 30, np.where(np.arange(SIZE) < 400, 0.95, 0.5))
+    assert np.flatnonzero(advice == INCLUDE).tolist() == list(range(100))
+
+
 def test_after_random_screening_include_reaches_as_far_as_the_share_found_suggests():
-    advice = advise(100, np.arange(100) % 10 == 0, np.linspace(0.9, 0.4, SIZE), ranked=False)
+    advice = advise(100, np.arange(100) % 10 == 0, np.linspace(0.7, 0.4, SIZE), ranked=False)
     assert 250 < np.sum(advice == INCLUDE) < 300
