@@ -8,6 +8,8 @@ LOWEST_AUC = 0.7
 # A ranked queue serves the excludes that look most like includes, so the AUC among the screened falls while the model
 # improves. Counting the unread as excludes is no cure: shuffled labels then score up to 0.9.
 LOWEST_AUC_TO_KEEP = 0.55
+# It falls furthest while the queue is rich in includes. Then any AUC from chance up will do.
+RICH_SHARE = 0.25
 
 
 def labels_needed(includes: int, excludes: int) -> str | None:
@@ -30,7 +32,8 @@ def still_needed(includes: int, excludes: int, auc: float | None, *, earned: boo
         return sentence
     if auc is None:
         return "There are enough decisions. Suggestions appear once the model has been checked against them."
-    if auc < (LOWEST_AUC_TO_KEEP if earned else LOWEST_AUC):
+    to_keep = 0.5 if includes >= RICH_SHARE * (includes + excludes) else LOWEST_AUC_TO_KEEP
+    if auc < (to_keep if earned else LOWEST_AUC):
         # Rounded down, so that a near miss never reads as the score needed.
         return (
             "The model cannot yet tell your includes from your excludes well enough to make suggestions "

@@ -16,7 +16,9 @@ INCLUDE, NONE, EXCLUDE = 1, 0, -1
 _SHARE_AT_RISK = 0.055
 _AGREED_SHARE = 1.7
 _INCLUDES_PER_RELEVANT = 3
+"""How many records may say "include" for each relevant one that is expected."""
 _SURE_MARGIN = 0.5
+"""This far above the forest's threshold, "include" stands wherever the record ranks."""
 
 
 @dataclass(frozen=True)

@@ -26,5 +26,7 @@ def test_the_gate_opens_at_fifty_labels_five_of_each_and_an_auc_of_0_7():
 def test_suggestions_once_earned_stay_until_the_auc_is_near_chance():
     assert still_needed(31, 89, 0.62)
     assert still_needed(31, 89, 0.62, earned=True) is None
-    assert "AUC is 0.54" in still_needed(31, 89, 0.54, earned=True)
+    assert "AUC is 0.54" in still_needed(11, 89, 0.54, earned=True)
+    assert still_needed(64, 36, 0.53, earned=True) is None
+    assert "AUC is 0.49" in still_needed(64, 36, 0.495, earned=True)
     assert still_needed(4, 89, 0.9, earned=True) == "Suggestions need 1 more include."
