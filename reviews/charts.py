@@ -229,25 +229,6 @@ def bar_chart(title: str, categories: Sequence[str], bars: Sequence[Bars], y: Ax
     return frame.svg()
 
 
-def histogram(
-    title: str, edges: Sequence[float], counts: Sequence[Bars], x: Axis, y: Axis, rules: Sequence[Rule] = ()
-) -> str:
-    """Counts between edges, as `numpy.histogram` gives them. Several sets of counts are stacked."""
-    totals = [sum(column) for column in zip(*(one.values for one in counts), strict=True)]
-    frame = _Frame(title, [one.name for one in counts], y, [0, *totals])
-    across = frame.x_scale(x, edges)
-    for place in range(len(totals)):
-        left, right, base = across(edges[place]), across(edges[place + 1]), 0.0
-        span = f"{across.spell(edges[place])} to {across.spell(edges[place + 1])}"
-        for index, one in enumerate(counts):
-            if count := one.values[place]:
-                tip = f"{span}, {one.name}: {frame.y.spell(count)}"
-                frame.bar(index, left, max(right - left - 1, 0.5), base, base + count, tip)
-                base += count
-    frame.rules(rules, across)
-    return frame.svg()
-
-
 def save_chart(svg: str, path: Path) -> None:
     """Write a chart as a file, on white, since a viewer's background may be dark."""
     paper = '</title><rect width="100%" height="100%" fill="#fff"/>'

@@ -29,7 +29,9 @@ COMMANDS = {
 
 def add_data_dir(parser: argparse.ArgumentParser) -> None:
     default = os.environ.get("CITESIFT_DATA_DIR", "data")
-    parser.add_argument("--data-dir", type=Path, default=default, help="where everything is kept (default: %(default)s)")
+    parser.add_argument(
+        "--data-dir", type=Path, default=default, help="where everything is kept (default: %(default)s)"
+    )
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -33,9 +33,6 @@ class Numbering:
     def add(self, model: type[models.Model], old: Sequence[int], new: Sequence[int]) -> None:
         self._ids[model] = old, new if isinstance(new, range) else array("q", new)
 
-    def new_ids(self, model: type[models.Model]) -> Sequence[int]:
-        return self._ids[model][1]
-
     def find(self, model: type[models.Model], pk: object) -> int | None:
         """None for an id that the archive has no row for. An id is never passed through as it is."""
         old, new = self._ids[model]

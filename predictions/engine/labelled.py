@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from reviews.formats.reading import read_citations
 
 from predictions.engine.corpus import Corpus, build_corpus
 from reviews.errors import Refusal
 from reviews.formats.citation import Citation
+from reviews.formats.reading import read_citations
 
 # A Maybe advances a record, so it is learned as an include.
 _INCLUDES = {"1", "1.0", "1,0", "true", "yes", "y", "include", "included", "relevant", "maybe"}

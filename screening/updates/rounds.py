@@ -32,6 +32,10 @@ class Round:
         return self.abstract.total
 
     @property
+    def unfinished(self) -> int:
+        return sum(stage.waiting + stage.conflicts for stage in (self.abstract, self.fulltext))
+
+    @property
     def duplicates(self) -> int:
         return self.identified - self.already_seen - self.new
 

@@ -1,7 +1,7 @@
 import numpy as np
 from lxml import etree
 
-from reviews.charts import Axis, Bars, Rule, Series, bar_chart, histogram, line_chart, save_chart
+from reviews.charts import Axis, Bars, Rule, Series, bar_chart, line_chart, save_chart
 
 
 def drawn(svg, tag):
@@ -27,12 +27,6 @@ def test_a_long_series_is_thinned_and_keeps_its_end():
     assert len(svg) < 20_000
     assert drawn(svg, "polyline")[0].get("points").endswith("540.0,14.0")
     assert {"100%", "50,000"} <= {text.text for text in drawn(svg, "text")}
-
-
-def test_histograms_stack():
-    svg = histogram("", [0, 1], [Bars("in", [1]), Bars("out", [3])], Axis(), Axis(whole=True))
-    lower, upper = drawn(svg, "rect")[2:]
-    assert float(upper.get("y")) + float(upper.get("height")) == float(lower.get("y"))
 
 
 def test_empty_and_flat_data_still_draw(tmp_path):
