@@ -10,6 +10,7 @@ import argparse
 import json
 import os
 import random
+import re
 import time
 import uuid
 from collections import Counter
@@ -161,7 +162,7 @@ def main() -> None:
         print(f"| {reviewers} reviewers | {large.row()} |\n| The small one | {small.row()} |")
         for error, count in Counter(large.errors + small.errors).most_common(5):
             print(f"{count} times: {error}")
-        print(*(line for line in servers[0].log.splitlines() if " ERROR " in line), sep="\n")
+        print(*re.findall(r"^\S+ \S+ ERROR .*(?:\n\D.*)*", servers[0].log, re.MULTILINE), sep="\n")
 
 
 if __name__ == "__main__":

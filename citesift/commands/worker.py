@@ -12,7 +12,7 @@ from citesift.tuning import tune_process
 from reviews.errors import Refusal
 
 # On a full machine, votes go first, then re-ranking, then the rest.
-NICENESS = {"quick": 2, "slow": 5}
+NICENESS = {"quick": 10, "slow": 12}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
