@@ -19,6 +19,7 @@ from reviews.caches import UNREADABLE, discard, prune, publishing
 from reviews.errors import Refusal
 from reviews.jobs.queueing import request_job
 from reviews.models import Job, Review
+from reviews.models.jobs import TryLater
 
 SECONDS_FOR_OWN_FORESTS = 30
 
@@ -89,6 +90,8 @@ def _features(review: Review, snapshot: Snapshot, folder: Path) -> Features:
     try:
         corpus = load_corpus(snapshot.folder / "corpus")
     except UNREADABLE:
+        if not snapshot.folder.exists():
+            raise TryLater("New records have arrived. Starting again…", 0) from None
         discard(snapshot.folder)
         raise
     with publishing(folder) as draft:
