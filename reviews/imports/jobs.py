@@ -19,7 +19,8 @@ def run_import(job: Job) -> None:
     if not (batch := waiting.select_related("review", "member").first()):
         return
     # In the order of uploading, so that the copy that is kept does not depend on chance, and each is compared once.
-    if Job.objects.filter(review=batch.review, kind=job.kind, id__lt=job.pk, finished_at=None).exists():
+    earlier = Job.objects.filter(review=batch.review, kind=job.kind, id__lt=job.pk)
+    if earlier.filter(status__in=[Job.Status.QUEUED, Job.Status.RUNNING]).exists():
         raise TryLater("Waiting for the upload before it.", 0.3)
     try:
         reading = read_citations(upload_path(batch), columns=batch.columns)
